@@ -1,0 +1,15 @@
+# tools/packages.txt names the Debian package of each.
+find_package(PkgConfig REQUIRED)
+find_package(OpenMP REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(tomlplusplus REQUIRED)
+find_package(Eigen3 REQUIRED NO_MODULE)
+find_package(pugixml REQUIRED)
+find_package(ICU REQUIRED COMPONENTS uc)
+pkg_check_modules(highway REQUIRED IMPORTED_TARGET libhwy>=1.0.3)
+pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
+pkg_check_modules(decoders REQUIRED IMPORTED_TARGET
+                  sndfile soxr stb libavformat libavcodec libavutil libswscale libswresample)
+find_file(LIMBIC_FACE_CASCADE haarcascade_frontalface_default.xml PATH_SUFFIXES share/opencv4/haarcascades REQUIRED)

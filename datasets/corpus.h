@@ -1,0 +1,45 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "limbic/features/recording.h"
+#include "limbic/tensor/files.h"
+
+namespace limbic {
+
+/// Where one take is stored.
+struct Source {
+  Path path;      ///< the file with the most in it: the video, if there is one
+  TimeSpan span;  ///< the part of the file that is the clip
+};
+
+/// One labelled take.
+struct Clip {
+  std::string name;  ///< for reports: the path inside the corpus, with the span if there is one
+  Source source;
+  int label = 0;        ///< index into Corpus::classes
+  std::string subject;  ///< empty if the corpus names none
+};
+
+/// A file that was left out, and why.
+struct UnusableFile {
+  std::string name;
+  std::string cause;
+};
+
+/// The list of a corpus's clips. No media file has been opened yet.
+struct Corpus {
+  Path location;
+  std::string layout;                ///< "EmoDB", "manifest", ...
+  std::vector<std::string> classes;  ///< in natural order
+  std::vector<Clip> clips;
+  std::vector<UnusableFile> unusable;
+  std::vector<std::string> notes;  ///< what a reader of the results should know
+  bool generated = false;          ///< made by the corpus generator, not recorded
+};
+
+/// Reads a known corpus's folder as downloaded, a folder per class, or a CSV manifest.
+Corpus read_corpus(const Path& location);
+
+}  // namespace limbic

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <map>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "limbic/datasets/extractor.h"
+
+namespace limbic {
+
+/// What a network sees in one step.
+struct Batch {
+  std::map<std::string, Tensor> inputs;  ///< by extractor name: [batch, window_shape...]
+  Tensor labels;                         ///< [batch], int32
+
+  /// Throws, naming the inputs that there are, if there is none of this name.
+  const Tensor& operator[](const std::string& name) const;
+};
+
+/// One window of one clip: a training sample.
+struct Window {
+  Index clip = 0;
+  Index position = 0;  ///< w, where the window starts at w * hop
+};
+
+/// Clips with their tracks. Copies and subsets share the tracks' memory.
+class Dataset {
+ public:
+  struct Entry {
+    Clip clip;
+    std::map<std::string, Track> tracks;  ///< by extractor name
+  };
+
+  Dataset(std::vector<std::string> classes, std::vector<Entry> entries);
+
+  const std::vector<std::string>& classes() const { return classes_; }
+  Index clip_count() const { return std::ssize(entries_); }
+  const Clip& clip(Index index) const { return entries_[index].clip; }
+  const Track& track(Index clip, const std::string& name) const;
+
+  /// The windows that all of a clip's tracks have, clip after clip and in order of time. Every clip has at least one.
+  const std::vector<Window>& windows() const { return windows_; }
+  /// The range of windows() that belongs to a clip.
+  std::span<const Window> windows_of(Index clip) const;
+
+  /// Copies the windows' rows into one tensor for each track, on the CPU.
+  Batch batch(std::span<const Window> windows) const;
+
+  /// These clips only, in this order.
+  Dataset subset(std::span<const Index> clips) const;
+  /// These extractors' tracks only.
+  Dataset with_inputs(const Extractors& extractors) const;
+
+ private:
+  std::vector<std::string> classes_;
+  std::vector<Entry> entries_;
+  std::vector<Window> windows_;
+  std::vector<Index> first_window_;  // [clips + 1]
+};
+
+}  // namespace limbic

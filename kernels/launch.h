@@ -1,0 +1,31 @@
+#pragma once
+
+namespace limbic {
+
+/// Where a tensor's values live, and whose kernels compute with them.
+enum class Device {
+  cpu,       ///< threaded SIMD kernels (kernels/cpu)
+  reference  ///< plain loops in float64 (kernels/reference): slow, and the answer that other devices are checked
+             ///< against
+};
+
+constexpr const char* name_of(Device device) { return device == Device::cpu ? "cpu" : "reference"; }
+
+namespace kernels {
+
+// A kernel is a struct of pointers and sizes, with one overload of run() for each of these back ends.
+struct OnCpu {};
+struct OnReference {};
+
+/// The only way from tensors to kernels. A kernel's pointers belong to the device, and its caller has checked the
+/// sizes.
+template <class Kernel>
+void launch(Device device, const Kernel& kernel) {
+  switch (device) {
+    case Device::cpu: return run(OnCpu{}, kernel);
+    case Device::reference: return run(OnReference{}, kernel);
+  }
+}
+
+}  // namespace kernels
+}  // namespace limbic
