@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -12,6 +13,13 @@ namespace limbic {
 struct Source {
   Path path;      ///< the file with the most in it: the video, if there is one
   TimeSpan span;  ///< the part of the file that is the clip
+  Path sound;     ///< the same take's sound as a file of its own, on a clock of its own; often empty
+};
+
+/// Hashes that tell whether two clips hold the same recording. They are 0 until the clip is loaded.
+struct Fingerprint {
+  std::uint64_t file = 0;      ///< of the bytes of the file
+  std::uint64_t features = 0;  ///< of what was extracted, which another container or other tags do not change
 };
 
 /// One labelled take.
@@ -20,6 +28,7 @@ struct Clip {
   Source source;
   int label = 0;        ///< index into Corpus::classes
   std::string subject;  ///< empty if the corpus names none
+  Fingerprint fingerprint;
 };
 
 /// A file that was left out, and why.

@@ -35,8 +35,9 @@ class Dataset {
   Dataset(std::vector<std::string> classes, std::vector<Entry> entries);
 
   const std::vector<std::string>& classes() const { return classes_; }
-  Index clip_count() const { return std::ssize(entries_); }
-  const Clip& clip(Index index) const { return entries_[index].clip; }
+  Index clip_count() const { return std::ssize(clips_); }
+  const std::vector<Clip>& clips() const { return clips_; }
+  const Clip& clip(Index index) const { return clips_[index]; }
   const Track& track(Index clip, const std::string& name) const;
 
   /// The windows that all of a clip's tracks have, clip after clip and in order of time. Every clip has at least one.
@@ -54,7 +55,8 @@ class Dataset {
 
  private:
   std::vector<std::string> classes_;
-  std::vector<Entry> entries_;
+  std::vector<Clip> clips_;
+  std::vector<std::map<std::string, Track>> tracks_;  // [clips]
   std::vector<Window> windows_;
   std::vector<Index> first_window_;  // [clips + 1]
 };

@@ -32,6 +32,8 @@ class Extractor {
   /// The shape and type of one window: [1582] float32, [50, 48, 48, 1] uint8.
   virtual Shape window_shape() const = 0;
   virtual DType dtype() const = 0;
+  /// If all of a model's extractors say so, they are given a take's sound file in place of its video.
+  virtual bool needs_only_sound() const { return false; }
   /// Throws FileError if the recording cannot be used.
   virtual Track extract(const Source& source) const = 0;
 };
