@@ -48,7 +48,7 @@ target_compile_options(limbic_features PRIVATE -ffp-contract=off)
 
 limbic_sources(sources features/media)
 limbic_library(media ${sources})
-target_link_libraries(limbic_media PUBLIC limbic::features PRIVATE PkgConfig::decoders)
+target_link_libraries(limbic_media PUBLIC limbic::features PRIVATE PkgConfig::decoders Eigen3::Eigen)
 
 limbic_sources(sources datasets models train diagnostics)
 limbic_library(limbic ${sources})

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "limbic/features/recording.h"
@@ -10,6 +11,7 @@ namespace limbic {
 struct SoundOptions {
   int rate = 16000;
   TimeSpan span;
+  bool allow_silence = false;  ///< for reading a long recording piece by piece
 };
 
 struct Sound {
@@ -19,7 +21,11 @@ struct Sound {
 };
 
 /// The sound of a sound or video file, mixed to one channel and resampled. Throws FileError if the file is unreadable,
-/// or its sound is missing, empty, silent or not finite.
+/// or its sound is missing, empty, silent or not finite. Sample n is at span.start + n / rate: where the sound starts
+/// after the picture or has gaps, there are zeros.
 Sound read_sound(const Path& file, const SoundOptions& options = {});
+
+/// Writes one channel as 16-bit WAV. Samples are multiplied by 32767 and clipped.
+void write_wav(const Path& file, std::span<const float> samples, int rate);
 
 }  // namespace limbic
