@@ -1,7 +1,8 @@
 #include "limbic/features/media/diagnosis.h"
 
 #include <algorithm>
-#include <cstdint>
+
+#include "limbic/features/media/bytes.h"
 
 namespace limbic {
 namespace {
@@ -11,19 +12,14 @@ using namespace std::string_view_literals;
 constexpr std::size_t signature_size = 512;
 
 bool holds_at(std::string_view bytes, std::size_t offset, std::string_view text) {
-  return bytes.size() >= offset && bytes.substr(offset).starts_with(text);
+  return bytes_from(bytes, offset).starts_with(text);
 }
 
 /// An MP4 file is a row of boxes, each led by its size and name. A size of 1 means that a 64-bit size follows.
 bool has_whole_box(std::string_view bytes, std::string_view name) {
-  const auto big_endian = [](std::string_view digits) {
-    std::uint64_t value = 0;
-    for (const unsigned char digit : digits) value = value << 8 | digit;
-    return value;
-  };
   while (bytes.size() >= 16) {
-    std::uint64_t size = big_endian(bytes.substr(0, 4));
-    if (size == 1) size = big_endian(bytes.substr(8, 8));
+    std::uint64_t size = number_at(bytes, 0, 4);
+    if (size == 1) size = number_at(bytes, 8, 8);
     if (size < 8 || size > bytes.size()) return false;
     if (holds_at(bytes, 4, name)) return true;
     bytes.remove_prefix(size);

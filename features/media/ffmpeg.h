@@ -49,6 +49,39 @@ inline std::string error_text(int code) {
   return av_make_error_string(text, sizeof text, code);
 }
 
+struct PixelLayout {
+  int format = AV_PIX_FMT_NONE;
+  int width = 0;
+  int height = 0;
+  bool full_range = true;
+  bool operator==(const PixelLayout&) const = default;
+};
+
+inline Owned<AVFrame> make_frame(const PixelLayout& layout) {
+  Owned<AVFrame> frame = own(av_frame_alloc());
+  frame->format = layout.format;
+  frame->width = layout.width;
+  frame->height = layout.height;
+  if (av_frame_get_buffer(frame.get(), 0) < 0) throw std::bad_alloc();
+  return frame;
+}
+
+/// Null if there is no such conversion. Unlike sws_getContext, this sets the ranges before a plain copy is chosen.
+inline Owned<SwsContext> make_scaler(const PixelLayout& from, const PixelLayout& to, int flags) {
+  Owned<SwsContext> scaler = own(sws_alloc_context());
+  const auto set = [&](const char* name, int value) { av_opt_set_int(scaler.get(), name, value, 0); };
+  set("src_format", from.format);
+  set("srcw", from.width);
+  set("srch", from.height);
+  set("src_range", from.full_range ? 1 : 0);
+  set("dst_format", to.format);
+  set("dstw", to.width);
+  set("dsth", to.height);
+  set("dst_range", to.full_range ? 1 : 0);
+  set("sws_flags", flags);
+  return sws_init_context(scaler.get(), nullptr, nullptr) < 0 ? nullptr : std::move(scaler);
+}
+
 // What moved in FFmpeg 6.1.
 #if LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(60, 31, 100)
 inline std::int64_t duration(const AVFrame& frame) { return frame.duration; }

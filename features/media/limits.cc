@@ -31,4 +31,8 @@ void check_image_size(const Path& file, Index width, Index height) {
   }
 }
 
+void check_image_channels(Index channels) {
+  if (channels != 1 && channels != 3) throw UsageError("a picture has 1 or 3 channels, not {}", channels);
+}
+
 }  // namespace limbic

@@ -21,4 +21,7 @@ void check_duration(const Path& file, double seconds);
 void check_sound_format(const Path& file, int rate, int channels);
 void check_image_size(const Path& file, Index width, Index height);
 
+/// Throws UsageError unless it is 1 or 3.
+void check_image_channels(Index channels);
+
 }  // namespace limbic
