@@ -24,7 +24,7 @@ struct GeneratorOptions {
 
 /// Writes clips of synthetic speakers who are angry, calm, happy or sad, with `manifest.csv` and a `GENERATED.txt` that
 /// says what they are, and returns the manifest's path. The same options give the same files. Throws FileError if the
-/// folder holds anything but an earlier generated corpus, which is replaced.
+/// folder holds anything but an earlier generated corpus, which is overwritten.
 Path generate_corpus(const Path& folder, const GeneratorOptions& options = {});
 
 }  // namespace limbic
