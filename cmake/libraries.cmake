@@ -45,6 +45,9 @@ limbic_library(features ${sources})
 target_link_libraries(limbic_features PUBLIC limbic::nn PRIVATE Eigen3::Eigen pugixml::pugixml)
 # Feature definitions fix the order of rounding in places, so only an explicit multiply-add is fused.
 target_compile_options(limbic_features PRIVATE -ffp-contract=off)
+configure_file(${LIMBIC_FACE_CASCADE} share/limbic/haarcascade_frontalface_default.xml COPYONLY)
+set_source_files_properties(features/face/cascade.cc PROPERTIES
+                            COMPILE_DEFINITIONS LIMBIC_FACE_CASCADE="${LIMBIC_FACE_CASCADE}")
 
 limbic_sources(sources features/media)
 limbic_library(media ${sources})
