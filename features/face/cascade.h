@@ -35,6 +35,8 @@ struct Cascade {
   };
 
   static constexpr Index max_size = 32;
+  /// Taken off each stage's threshold. Sums of votes often equal it exactly, and rounding must not decide those.
+  static constexpr float stage_slack = 1e-5F;
 
   Index size = 0;  ///< the side of the square window
   std::vector<Stage> stages;

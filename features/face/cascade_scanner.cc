@@ -120,8 +120,7 @@ CascadeScanner::CascadeScanner(const Cascade& cascade, Index window_step) : size
   };
   interior = corners(1, 1, size - 2, size - 2);
   for (const Cascade::Stage& stage : cascade.stages) {
-    // A stage's threshold is the sum that its weakest training face reached. Rounding must not lose such a face.
-    Stage& placed = stages.emplace_back(Stage{.threshold = stage.threshold - 1e-5F});
+    Stage& placed = stages.emplace_back(Stage{.threshold = stage.threshold - Cascade::stage_slack});
     for (const Cascade::Stump& from : stage.stumps) {
       Stump stump{.threshold = from.threshold, .below = from.below, .above = from.above};
       for (int i = 0; i < 3; ++i) {

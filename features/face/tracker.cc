@@ -9,11 +9,11 @@ namespace limbic {
 namespace {
 
 constexpr double same_face_overlap = 0.4;
-constexpr double size_change = 1.25;    // the range of sizes searched round the last one, as a factor
-constexpr double search_area = 1.5;     // times the last box
-constexpr double survey_interval = 1;   // seconds between searches for other faces while one is in view
-constexpr Index most_faces = 6;         // followed at once, in a crowd
-constexpr Index most_held_frames = 60;  // at very high frame rates
+constexpr double size_change = 1.25;     // the range of sizes searched round the last one, as a factor
+constexpr double search_area = 1.5;      // times the last box
+constexpr double survey_interval = 0.4;  // seconds between searches for other faces while one is in view
+constexpr Index most_faces = 6;          // followed at once, in a crowd
+constexpr Index most_held_frames = 60;   // at very high frame rates
 constexpr double time_tolerance = 1e-6;
 
 Image thumbnail(const Image& image, const Box& box) { return resample(image, box, 24, 24); }
@@ -94,7 +94,7 @@ void FaceTracker::survey() {
   }
   if (largest_sure_face() > 0) {
     vain_surveys_ = 0;
-    if (frame.time - last_survey_ < survey_interval) return;
+    if (frame.time - last_survey_ < survey_interval - time_tolerance) return;
     last_survey_ = frame.time;
     search_from(largest_sure_face() / 2);
   }

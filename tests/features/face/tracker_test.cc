@@ -109,9 +109,9 @@ TEST(FaceTracker, SteadiesAMovingBoxWithoutLagAndCropsIt) {
 }
 
 TEST(FaceTracker, SearchesNearTheLastBoxAndHoldsFewFrames) {
-  const ScriptedDetector detector({{0, 250}, {130, 250, {150, 30, 30, 30}}});
+  const ScriptedDetector detector({{0, 250}, {133, 250, {150, 30, 30, 30}}});
   EXPECT_EQ(summary(run(detector, 250)), "250F");
-  EXPECT_LE(detector.whole_frame_searches, 12);
+  EXPECT_LE(detector.whole_frame_searches, 26);
   EXPECT_THAT(detector.furthest_back, AllOf(testing::Ge(5), testing::Le(12)));
 }
 
@@ -160,7 +160,7 @@ TEST(FaceTracker, StraysNeverTakeOver) {
 TEST(FaceTracker, FollowsTheLargerOfTwoFacesAndWarns) {
   constexpr Box other{150, 30, 40, 40};
   const FollowedFace result = run({{0, 100, other}, {5, 40}, {55, 100}}, 100);
-  EXPECT_EQ(summary(result), "25- 15F 15- 45F");
+  EXPECT_EQ(summary(result), "5- 35F 15- 45F");
   EXPECT_THAT(result.frames[70].other_faces, ElementsAre(other));
   EXPECT_THAT(result.warnings, ElementsAre(HasSubstr("a second face")));
 }

@@ -5,6 +5,7 @@
 
 #include "limbic/features/image_ops.h"
 #include "limbic/tensor/random.h"
+#include "tests/features/face/drawn_face.h"
 #include "tests/support/support.h"
 
 namespace limbic {
@@ -24,27 +25,6 @@ Image noise(Index width, Index height, Index low, Index high, Random random = Ra
   Image image{width, height, 1, std::vector<std::uint8_t>(width * height)};
   for (std::uint8_t& value : image.pixels) value = random.between(low, high);
   return image;
-}
-
-/// Adds soft patches of light and shade that the cascade takes for a face.
-void draw_face(Image& image, const Box& box) {
-  struct Patch {
-    double x, y, radius_x, radius_y, light;
-  };
-  constexpr Patch patches[] = {{0.5, 0.5, 0.42, 0.6, 130},    {0.31, 0.38, 0.11, 0.07, -95},
-                               {0.69, 0.38, 0.11, 0.07, -95}, {0.5, 0.63, 0.08, 0.03, -45},
-                               {0.5, 0.79, 0.16, 0.04, -75},  {0.5, 0.45, 0.05, 0.15, 20}};
-  for (Index y = 0; y < image.height; ++y) {
-    for (Index x = 0; x < image.width; ++x) {
-      double value = image.pixels[y * image.width + x];
-      for (const Patch& patch : patches) {
-        const double distance = std::hypot(((x + 0.5 - box.x) / box.width - patch.x) / patch.radius_x,
-                                           ((y + 0.5 - box.y) / box.height - patch.y) / patch.radius_y);
-        if (distance < 2) value += patch.light * std::exp(-std::pow(distance, 3));
-      }
-      image.pixels[y * image.width + x] = std::clamp(value, 0.0, 255.0);
-    }
-  }
 }
 
 /// The cascade's definition, in float64 and without an integral image.
@@ -72,7 +52,7 @@ bool passes(const Cascade& cascade, const Image& image, Position window) {
         feature += weight * sum(x, y, width, height, false);
       votes += feature < stump.threshold * count * deviation ? stump.below : stump.above;
     }
-    return votes >= stage.threshold;
+    return votes >= stage.threshold - Cascade::stage_slack;
   });
 }
 
