@@ -14,8 +14,10 @@ constexpr const char* name_of(Device device) { return device == Device::cpu ? "c
 namespace kernels {
 
 // A kernel is a struct of pointers and sizes, with one overload of run() for each of these back ends.
-struct OnCpu {};
-struct OnReference {};
+// Where SIMD has nothing to gain, one overload for OnHost serves the first two.
+struct OnHost {};
+struct OnCpu : OnHost {};
+struct OnReference : OnHost {};
 
 /// The only way from tensors to kernels. A kernel's pointers belong to the device, and its caller has checked the
 /// sizes.

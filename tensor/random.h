@@ -5,18 +5,19 @@
 #include <utility>
 
 #include "limbic/kernels/index.h"
+#include "limbic/kernels/random_bits.h"
 
 namespace limbic {
 
 /// Counter-based random numbers: value n is a hash of (key, n), the same with every compiler and library.
 class Random {
  public:
-  explicit Random(std::uint64_t seed) : key_(mix(seed + golden_ratio)) {}
+  explicit Random(std::uint64_t seed) : key_(kernels::random_bits(seed, 0)) {}
 
   /// An independent generator for a numbered purpose (a fold, an epoch), whatever has been drawn from this one.
-  Random fork(std::uint64_t purpose) const { return Random(key_ ^ mix(~purpose)); }
+  Random fork(std::uint64_t purpose) const { return Random(kernels::random_bits(~key_, purpose)); }
 
-  std::uint64_t bits() { return mix(key_ + golden_ratio * ++drawn_); }
+  std::uint64_t bits() { return kernels::random_bits(key_, drawn_++); }
   /// In [low, high).
   double uniform(double low = 0, double high = 1) { return low + (high - low) * 0x1p-53 * (bits() >> 11); }
   /// Mean 0, deviation 1.
@@ -33,15 +34,6 @@ class Random {
   }
 
  private:
-  static constexpr std::uint64_t golden_ratio = 0x9e3779b97f4a7c15;
-
-  /// The SplitMix64 finaliser.
-  static constexpr std::uint64_t mix(std::uint64_t x) {
-    x = (x ^ (x >> 30)) * 0xbf58476d1ce4e5b9;
-    x = (x ^ (x >> 27)) * 0x94d049bb133111eb;
-    return x ^ (x >> 31);
-  }
-
   std::uint64_t key_;
   std::uint64_t drawn_ = 0;
 };

@@ -83,7 +83,7 @@ class Tensor {
   friend class Graph;
 
   void* typed_data(DType dtype) const;
-  void copy_to_host(DType dtype, void* to) const;
+  void copy_to_host(DType dtype, void* destination) const;
 
   std::shared_ptr<Storage> storage_;
   std::shared_ptr<Node> node_;

@@ -3,6 +3,10 @@
 
 namespace hn = hwy::HWY_NAMESPACE;
 
+// A lambda that handles vectors needs HWY_ATTR. One that handles a tile's sums must also be inlined.
+#undef LIMBIC_INLINE_LAMBDA
+#define LIMBIC_INLINE_LAMBDA HWY_ATTR __attribute__((always_inline))
+
 inline constexpr hn::ScalableTag<float> floats;
 using Lanes = hn::Vec<hn::ScalableTag<float>>;
 inline constexpr Index lane_count = hn::MaxLanes(hn::ScalableTag<float>());
