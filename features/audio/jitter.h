@@ -15,7 +15,7 @@ struct Perturbation {
 };
 
 /// Follows the waveform cycle by cycle through each run of voiced frames. Runs do not affect each other.
-/// f0 is from track_pitch(), on whole frames of these samples that start `hop` apart; hop is at most 200.
+/// f0 is from track_pitch(), on whole frames of these samples that start `hop` apart, with hop <= 220.
 std::vector<Perturbation> measure_perturbation(std::span<const float> samples, std::span<const float> f0, Index hop);
 
 }  // namespace limbic

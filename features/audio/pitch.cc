@@ -83,12 +83,12 @@ void enhance_peaks(float* spectrum) {
     return peak;
   };
   const Lanes first = outermost_peak(0, 1), last = outermost_peak(bins - 1, -1);
-  const Lanes cut_off = hn::IfThenElse(hn::And(first == last, first >= splat(0)), splat(3), splat(bins));  // lone peak
+  // IS10 takes a lone peak to be at bin 0.
+  const Lanes cut_off = hn::IfThenElse(hn::And(first == last, first >= splat(0)), splat(3), splat(bins));
 
   // Bins up to `kept` stay: those before the first peak, and then those near the latest.
-  Lanes kept = hn::IfThenElse(is_peak(1), splat(3), first + splat(2));
+  Lanes kept = hn::IfThenElse(is_peak(2), splat(4), first + splat(2));
   Lanes before = splat(0), current = row(spectrum, 0), position = splat(1);
-  kept = hn::IfThenElse(is_peak(2), splat(4), kept);
   for (Index k = 1; k < bins; ++k, position += splat(1)) {
     kept = hn::IfThenElse(is_peak(k + 2), position + splat(4), kept);
     const auto stays = hn::And(hn::Or(position <= kept, position > last), position < cut_off);
