@@ -37,6 +37,9 @@ struct UnusableFile {
   std::string cause;
 };
 
+/// "NAME: CAUSE", or only the cause if that quotes the name.
+std::string to_string(const UnusableFile& file);
+
 /// The list of a corpus's clips. No media file has been opened yet.
 struct Corpus {
   Path location;
@@ -48,7 +51,7 @@ struct Corpus {
   bool generated = false;          ///< made by the corpus generator, not recorded
 };
 
-/// Reads a known corpus's folder as downloaded, a folder per class, or a CSV manifest.
+/// Reads a known corpus's folder as downloaded, a folder per class, or a CSV manifest (docs/data.md).
 Corpus read_corpus(const Path& location);
 
 }  // namespace limbic

@@ -24,6 +24,13 @@ struct Window {
   Index position = 0;  ///< w, where the window starts at w * hop
 };
 
+/// The shape of one of a track's windows. Throws if the track is not as Track describes it.
+Shape window_shape_of(const Track& track);
+
+/// The positions of the windows that all of a clip's tracks have. A clip without any cannot be used.
+std::vector<Index> shared_windows(const std::map<std::string, Track>& tracks);
+inline constexpr const char* no_shared_window = "there is no window in which it has all of the model's inputs";
+
 /// Clips with their tracks. Copies and subsets share the tracks' memory.
 class Dataset {
  public:
@@ -32,6 +39,7 @@ class Dataset {
     std::map<std::string, Track> tracks;  ///< by extractor name
   };
 
+  /// Every clip must have the same inputs, in the same shapes. With no classes, labels are not checked.
   Dataset(std::vector<std::string> classes, std::vector<Entry> entries);
 
   const std::vector<std::string>& classes() const { return classes_; }
