@@ -15,6 +15,7 @@ if(cli_sources)
   limbic_compile_options(limbic_cli)
   target_include_directories(limbic_cli PRIVATE ${PROJECT_SOURCE_DIR})
   target_link_libraries(limbic_cli PRIVATE limbic::limbic CLI11::CLI11 nlohmann_json::nlohmann_json)
+  target_compile_definitions(limbic_cli PRIVATE LIMBIC_VERSION="${PROJECT_VERSION}")
   set_target_properties(limbic_cli PROPERTIES OUTPUT_NAME limbic)
 endif()
 

@@ -5,9 +5,9 @@
 #include <mutex>
 #include <optional>
 
+#include "limbic/datasets/file_jobs.h"
 #include "limbic/datasets/repeats.h"
 #include "limbic/datasets/text.h"
-#include "limbic/kernels/parallel.h"
 
 namespace limbic {
 namespace {
@@ -26,16 +26,11 @@ class SharedHash {
   std::optional<std::uint64_t> hash_;
 };
 
-struct Outcome {
-  Warnings warnings;
-  std::optional<std::string> fault;
-};
-
 /// One note for all warnings that differ only in their numbers.
-void note_warnings(Corpus& corpus, std::span<const Outcome> outcomes) {
+void note_warnings(Corpus& corpus, std::span<const Warnings> warnings) {
   std::map<std::string, std::pair<std::string, Index>> kinds;  // an example, and how many there are
-  for (std::size_t i = 0; i < outcomes.size(); ++i) {
-    for (const std::string& warning : outcomes[i].warnings) {
+  for (std::size_t i = 0; i < warnings.size(); ++i) {
+    for (const std::string& warning : warnings[i]) {
       std::string kind = warning;
       std::erase_if(kind, [](char letter) { return (letter >= '0' && letter <= '9') || letter == '.'; });
       ++kinds.try_emplace(kind, corpus.clips[i].name + ": " + warning, 0).first->second.second;
@@ -72,28 +67,19 @@ std::vector<Index> scan_clips(Corpus& corpus, const std::string& task, const Pro
   const Index count = std::ssize(corpus.clips);
   std::map<Path, SharedHash> hashes;
   for (const Clip& clip : corpus.clips) hashes.try_emplace(clip.source.path);
-  std::vector<Outcome> outcomes(count);
-  std::mutex reporting;
-  Index done = 0;
-  progress.step({task, 0, count});
-  parallel_jobs(count, [&](Index i) {
+  std::vector<Warnings> warnings(count);
+  const auto faults = run_file_jobs(count, task, progress, [&](Index i) {
     Clip& clip = corpus.clips[i];
-    try {
-      clip.fingerprint.file = hashes.at(clip.source.path).of(clip.source.path);
-      outcomes[i].warnings = open(i, clip);
-    } catch (const FileError& error) {
-      outcomes[i].fault = error.cause();
-    }
-    const std::scoped_lock lock(reporting);
-    progress.step({task, ++done, count});
+    clip.fingerprint.file = hashes.at(clip.source.path).of(clip.source.path);
+    warnings[i] = open(i, clip);
   });
 
-  note_warnings(corpus, outcomes);
+  note_warnings(corpus, warnings);
   std::vector<Index> kept;
   std::vector<Clip> clips;
   for (Index i = 0; i < count; ++i) {
-    if (outcomes[i].fault) {
-      corpus.unusable.push_back({corpus.clips[i].name, *outcomes[i].fault});
+    if (faults[i]) {
+      corpus.unusable.push_back({corpus.clips[i].name, *faults[i]});
     } else {
       kept.push_back(i);
       clips.push_back(std::move(corpus.clips[i]));

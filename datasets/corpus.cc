@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "limbic/datasets/folds.h"
 #include "limbic/datasets/layouts/layouts.h"
 #include "limbic/datasets/media_files.h"
 #include "limbic/datasets/text.h"
@@ -98,6 +99,14 @@ Corpus read_corpus(const Path& location) {
   corpus.generated = is_folder ? !find_at_top(location, "generated.txt").empty()
                                : fs::exists(location.parent_path() / "GENERATED.txt", error);
   return corpus;
+}
+
+std::string describe(const Corpus& corpus) {
+  const Index subjects = std::ssize(subjects_of(corpus.clips));
+  return fmt::format("{} ({}{}): {}, {}, {}", corpus.location.string(), corpus.layout,
+                     corpus.generated ? "; generated data, not recordings of people" : "",
+                     counted(std::ssize(corpus.clips), "clip"), counted(std::ssize(corpus.classes), "class"),
+                     subjects > 0 ? counted(subjects, "subject") : "no subject ids");
 }
 
 }  // namespace limbic

@@ -54,4 +54,7 @@ struct Corpus {
 /// Reads a known corpus's folder as downloaded, a folder per class, or a CSV manifest (docs/data.md).
 Corpus read_corpus(const Path& location);
 
+/// "data/emodb (EmoDB): 535 clips, 7 classes, 10 subjects". It also says if the corpus is generated.
+std::string describe(const Corpus& corpus);
+
 }  // namespace limbic

@@ -4,6 +4,16 @@
 
 namespace limbic {
 
+struct Is10Windows {
+  std::vector<float> features;  ///< [windows, 1582]
+  std::vector<TimeSpan> spans;  ///< [windows], from the start of the clip
+  double duration = 0;          ///< of the clip, in seconds
+  Warnings warnings;
+};
+
+/// Decodes a recording's sound and computes the features of its windows. Throws FileError if it cannot be used.
+Is10Windows read_is10(const Source& source, const Windowing& windowing);
+
 /// The 1582 INTERSPEECH 2010 features of each window of a recording's sound, as the input "is10".
 class Is10Extractor : public Extractor {
  public:
