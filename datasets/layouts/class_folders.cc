@@ -14,28 +14,27 @@ Index depth_of(const Path& file) { return std::distance(file.begin(), file.end()
 std::string part_of(const Path& file, Index level) { return std::next(file.begin(), level)->string(); }
 bool is_image(const Path& file) { return media_kind(file) == MediaKind::image; }
 
-/// The level of the class folders in the files' paths: below any folders that merely wrap them all.
+/// The names of the folders at one level of the files' paths.
+std::set<std::string> folders_at(Index level, std::span<const Path> files) {
+  std::set<std::string> names;
+  for (const Path& file : files) {
+    if (depth_of(file) > level + 1) names.insert(part_of(file, level));
+  }
+  return names;
+}
+
+/// The level of the class folders: below any lone folders that merely wrap them.
 Index class_level(std::span<const Path> files) {
   for (Index level = 0;; ++level) {
-    const std::string name = part_of(files[0], level);
-    const auto is_wrapped = [&](const Path& file) {
-      return depth_of(file) > level + 1 && part_of(file, level) == name;
-    };
-    const auto is_deeper = [&](const Path& file) { return depth_of(file) > level + 2; };
-    if (emotion_noun(name) || !std::ranges::all_of(files, is_wrapped) || std::ranges::none_of(files, is_deeper)) {
-      return level;
-    }
+    const std::set<std::string> names = folders_at(level, files);
+    if (names.size() != 1 || emotion_noun(*names.begin()) || folders_at(level + 1, files).empty()) return level;
   }
 }
 
 /// Refuses folders that are plainly not classes, since training on them would seem to work.
 void check_class_folders(const Path& folder, std::span<const Path> files, Index level) {
-  std::set<std::string> upper;
-  std::set<std::string> emotions_below;
-  for (const Path& file : files) {
-    if (depth_of(file) > level + 1) upper.insert(part_of(file, level));
-    if (depth_of(file) > level + 2) emotions_below.insert(part_of(file, level + 1));
-  }
+  const std::set<std::string> upper = folders_at(level, files);
+  std::set<std::string> emotions_below = folders_at(level + 1, files);
   std::erase_if(emotions_below, [](const std::string& name) { return !emotion_noun(name); });
   if (upper.empty()) {
     throw FileError(folder,
@@ -80,7 +79,7 @@ CorpusDraft read_class_folders(const Path& folder, std::span<const Path> all_fil
   CorpusDraft draft{{.layout = "a folder per class"}};
   std::set<Path> frame_folders;
   for (const Path& file : files) {
-    if (depth_of(file) == level + 1) {
+    if (depth_of(file) <= level + 1) {
       draft.corpus.unusable.push_back({file.string(), "it is in no class's folder"});
       continue;
     }

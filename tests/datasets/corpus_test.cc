@@ -135,8 +135,8 @@ TEST_F(CorpusTest, FolderPerClass) {
   EXPECT_THAT(describe(corpus), ElementsAre("zip/mine/Happy/9.wav happy ", "zip/mine/Happy/10.wav happy ",
                                             "zip/mine/happy/b.mp4 happy ", "zip/mine/happy/c.mp4 happy ",
                                             "zip/mine/happy/day 2/a.mp4 happy ", "zip/mine/sad/take sad "));
-  ASSERT_EQ(corpus.unusable.size(), 1);
-  EXPECT_EQ(corpus.unusable[0].name, "zip/mine/loose.wav");
+  ASSERT_EQ(corpus.unusable.size(), 2);
+  EXPECT_EQ(to_string(corpus.unusable[1]), "zip/mine/loose.wav: it is in no class's folder");
   EXPECT_FALSE(corpus.generated);
 }
 
