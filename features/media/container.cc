@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <span>
+#include <utility>
 
 #include "limbic/features/media/diagnosis.h"
 #include "limbic/features/media/limits.h"

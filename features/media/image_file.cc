@@ -8,6 +8,7 @@
 #include <memory>
 
 #include "limbic/features/media/bytes.h"
+#include "limbic/features/media/diagnosis.h"
 #include "limbic/features/media/frame_converter.h"
 #include "limbic/features/media/limits.h"
 #include "limbic/features/media/probe.h"
@@ -32,6 +33,8 @@ std::optional<Image> decode_with_stb(const Path& file, std::string_view bytes, I
   int stored_channels = 0;
   if (stbi_info_from_memory(data, size, &width, &height, &stored_channels) == 0) return std::nullopt;
   check_image_size(file, width, std::abs(Index{height}));
+
+  if (bytes.starts_with("BM") && is_cut_short(file)) throw FileError(file, "the image is cut short");
 
   const bool alpha = stored_channels % 2 == 0;
   const int loaded = static_cast<int>(channels) + (alpha ? 1 : 0);

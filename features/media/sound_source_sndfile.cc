@@ -14,20 +14,6 @@ namespace {
 
 using SoundFile = std::unique_ptr<SNDFILE, int (*)(SNDFILE*)>;
 
-/// libsndfile shortens the sample chunk of a cut file to what is there, and does not say so.
-bool promises_more_than(SNDFILE* sound, std::uintmax_t file_size) {
-  constexpr unsigned placeholders = 0x7f000000;  // programs that write to a pipe state about 2 or 4 GB
-  for (const std::string_view name : {"data", "SSND"}) {
-    SF_CHUNK_INFO chunk{.id_size = 4};
-    name.copy(chunk.id, name.size());
-    const SF_CHUNK_ITERATOR* found = sf_get_chunk_iterator(sound, &chunk);
-    if (found != nullptr && sf_get_chunk_size(found, &chunk) == SF_ERR_NO_ERROR) {
-      return chunk.datalen > file_size && chunk.datalen < placeholders;
-    }
-  }
-  return false;
-}
-
 class SndfileSource : public SoundSource {
  public:
   SndfileSource(SoundFile sound, const SF_INFO& info, Index position, bool cut)
@@ -90,9 +76,7 @@ std::unique_ptr<SoundSource> open_with_sndfile(const Path& file, double start) {
 
   const Index position = std::min<Index>(static_cast<Index>(start * info.samplerate), info.frames);
   if (position > 0 && position < info.frames && sf_seek(sound.get(), position, SEEK_SET) < 0) return nullptr;
-  std::error_code ignored;
-  const bool cut = promises_more_than(sound.get(), std::filesystem::file_size(file, ignored));
-  return std::make_unique<SndfileSource>(std::move(sound), info, position, cut);
+  return std::make_unique<SndfileSource>(std::move(sound), info, position, is_cut_short(file));
 }
 
 }  // namespace limbic

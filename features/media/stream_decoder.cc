@@ -1,7 +1,9 @@
 #include "limbic/features/media/stream_decoder.h"
 
 #include <algorithm>
+#include <utility>
 
+#include "limbic/features/media/diagnosis.h"
 #include "limbic/features/media/limits.h"
 #include "limbic/kernels/parallel.h"
 
@@ -86,7 +88,8 @@ bool StreamDecoder::seek_before(double start) {
 }
 
 void StreamDecoder::advance() {
-  while (!finished_) {
+  constexpr int patience = 1000;  // a codec that fails this often without wanting input is stuck
+  for (int failures = 0; !finished_;) {
     const int status = avcodec_receive_frame(codec_.get(), frame_.get());
     if (status >= 0) {
       time_frame();
@@ -95,7 +98,8 @@ void StreamDecoder::advance() {
     if (status == AVERROR(ENOMEM)) throw std::bad_alloc();
     const bool hungry = status == AVERROR(EAGAIN);
     if (!hungry && status != AVERROR_EOF) damaged_ = true;
-    finished_ = status == AVERROR_EOF || (hungry && draining_);
+    failures = hungry ? 0 : failures + 1;
+    finished_ = status == AVERROR_EOF || (hungry && draining_) || failures > patience;
     if (hungry && !draining_) feed_codec();
   }
 }
@@ -138,6 +142,7 @@ Warnings StreamDecoder::warnings() const {
   if (finished_ && end_ < stated - (damaged_ ? negligible_time : slack)) {
     return {fmt::format("is cut short: its {} ends at {:.2f} s of {:.2f} s", noun(), end_, stated)};
   }
+  if (finished_ && is_cut_short(file_)) return {fmt::format("is cut short: its {} ends at {:.2f} s", noun(), end_)};
   if (damaged_) return {fmt::format("is damaged or cut short: part of its {} cannot be decoded", noun())};
   return {};
 }

@@ -121,6 +121,7 @@ class VideoEncoder {
     codec.sample_rate = sample_rate_;
     codec.bits_per_coded_sample = 16;
     codec.block_align = 2;
+    codec.bit_rate = 16 * Index{sample_rate_};
     av_channel_layout_default(&codec.ch_layout, 1);
   }
 
