@@ -61,11 +61,12 @@ FaceExtractor::FaceExtractor(FaceOptions options) : options_(std::move(options))
   check_detector_name(options_.detector);
   const auto [length, hop] = options_.windowing;
   const double rate = options_.frame_rate;
-  if (!(rate > 0 && length * rate >= 0.5 && length * rate <= most_steps)) {
+  const bool window_fits = rate > 0 && length * rate >= 0.5 && length * rate <= most_steps;
+  if (!window_fits) {
     throw UsageError("faces: a window of {} s at {} frames a second must hold 1 to {} frames", length, rate,
                      most_steps);
   }
-  if (!(hop >= 0.001 && std::isfinite(hop))) throw UsageError("faces: the hop is {} s but must be at least 0.001", hop);
+  if (hop < 0.001 || !std::isfinite(hop)) throw UsageError("faces: the hop is {} s but must be at least 0.001", hop);
   if (options_.size < 1 || options_.size > largest_crop) {
     throw UsageError("faces: the size is {} but must be 1 to {} pixels", options_.size, largest_crop);
   }

@@ -53,7 +53,7 @@ std::vector<Candidate*> credible_candidates(std::vector<Candidate>& candidates, 
   // A faint candidate counts if it is there for a quarter of the time, and no sure one stays.
   const auto stays = [&](const Candidate* candidate) { return lasts(*candidate, shortest_shot / 2); };
   if (best_faint != nullptr && std::ranges::none_of(credible, stays)) credible.push_back(best_faint);
-  std::ranges::stable_sort(credible, std::greater(), &Candidate::prominence);
+  std::ranges::sort(credible, std::greater(), &Candidate::prominence);
   return credible;
 }
 
@@ -76,8 +76,8 @@ FollowedFrame sort_out(SightedFrame frame, const std::vector<Candidate>& candida
   const auto has_role = [&](const Sighting& sighting, Role role) {
     return candidates[sighting.candidate].role == role;
   };
-  std::ranges::stable_sort(frame.sightings, std::greater(),
-                           [&](const Sighting& sighting) { return candidates[sighting.candidate].prominence; });
+  std::ranges::sort(frame.sightings, std::greater(),
+                    [&](const Sighting& sighting) { return candidates[sighting.candidate].prominence; });
   FollowedFrame result{.time = frame.time};
   const auto face = std::ranges::find_if(frame.sightings, [&](const auto& s) { return has_role(s, Role::followed); });
   if (face == frame.sightings.end()) return result;

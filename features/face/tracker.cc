@@ -144,6 +144,7 @@ void FaceTracker::trace_back(Index candidate) {
 void FaceTracker::settle() {
   RecentFrame& frame = recent_[first_held_];
   std::vector<Sighting> sightings;
+  sightings.reserve(frame.detections.size());
   for (const auto& [candidate, face] : frame.detections) {
     sightings.push_back({.candidate = candidate, .box = steadied_box(candidate), .score = face.score});
   }

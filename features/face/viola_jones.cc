@@ -73,7 +73,7 @@ std::vector<Index> group_leaders(const std::vector<Box>& windows) {
 }  // namespace
 
 std::vector<Face> merge_windows(std::vector<Box> windows, Index min_windows) {
-  std::ranges::stable_sort(windows, {}, &Box::x);
+  std::ranges::sort(windows, {}, &Box::x);
   const std::vector<Index> leaders = group_leaders(windows);
   std::vector<Box> means(windows.size());
   std::vector<Index> counts(windows.size());
@@ -87,13 +87,13 @@ std::vector<Face> merge_windows(std::vector<Box> windows, Index min_windows) {
     if (leaders[i] != i || counts[i] < min_windows) continue;
     groups.push_back({means[i], counts[i] / (counts[i] + windows_of_sure_face)});
   }
-  std::ranges::stable_sort(groups, std::greater(), &Face::score);
+  std::ranges::sort(groups, std::greater(), &Face::score);
   std::vector<Face> faces;
   for (const Face& group : groups) {
     const auto is_nested = [&](const Face& stronger) { return containment(group.box, stronger.box) > 0.7; };
     if (std::ranges::none_of(faces, is_nested)) faces.push_back(group);
   }
-  std::ranges::stable_sort(faces, std::greater(), [](const Face& face) { return face.box.width; });
+  std::ranges::sort(faces, std::greater(), [](const Face& face) { return face.box.width; });
   return faces;
 }
 

@@ -69,14 +69,14 @@ Image scene(Index frame) {
   return image;
 }
 
-FollowedFace run(const FaceDetector& detector, Index frames, const std::function<Image(Index)>& picture = scene) {
+FollowedFace run_with(const FaceDetector& detector, Index frames, const std::function<Image(Index)>& picture = scene) {
   FaceTracker tracker(detector, {.crop_size = 4});
   for (Index frame = 0; frame < frames; ++frame) tracker.add(frame / 25.0, picture(frame));
   return std::move(tracker).finish();
 }
 
 FollowedFace run(std::vector<Appearance> script, Index frames) {
-  return run(ScriptedDetector(std::move(script)), frames);
+  return run_with(ScriptedDetector(std::move(script)), frames);
 }
 
 /// Runs of frames, as "3- 10F": F has the face at `box`, b has it bridged, ? follows something else, - has none.
@@ -110,7 +110,7 @@ TEST(FaceTracker, SteadiesAMovingBoxWithoutLagAndCropsIt) {
 
 TEST(FaceTracker, SearchesNearTheLastBoxAndHoldsFewFrames) {
   const ScriptedDetector detector({{0, 250}, {133, 250, {150, 30, 30, 30}}});
-  EXPECT_EQ(summary(run(detector, 250)), "250F");
+  EXPECT_EQ(summary(run_with(detector, 250)), "250F");
   EXPECT_LE(detector.whole_frame_searches, 26);
   EXPECT_THAT(detector.furthest_back, AllOf(testing::Ge(5), testing::Le(12)));
 }
@@ -132,7 +132,7 @@ TEST(FaceTracker, NeverBridgesIntoBlankFadedOrOtherPictures) {
         std::transform(&image.pixels[1], &image.pixels.back() + 1, &image.pixels[1], change);
       return image;
     };
-    EXPECT_EQ(summary(run(ScriptedDetector({{0, 20}, {23, 40}}), 40, picture)), "20F 3- 17F");
+    EXPECT_EQ(summary(run_with(ScriptedDetector({{0, 20}, {23, 40}}), 40, picture)), "20F 3- 17F");
   }
 }
 
