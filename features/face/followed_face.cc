@@ -16,6 +16,7 @@ enum class Role { stray, followed, second };
 
 struct Candidate {
   std::vector<Index> frames;  // where the detector found it
+  Box mean_box;
   double mean_score = 0;
   double prominence = 0;  // the sum of area * score
   Role role = Role::stray;
@@ -29,6 +30,7 @@ std::vector<Candidate> tally_candidates(const std::vector<SightedFrame>& frames)
       if (sighting.candidate >= std::ssize(candidates)) candidates.resize(sighting.candidate + 1);
       Candidate& candidate = candidates[sighting.candidate];
       candidate.frames.push_back(i);
+      candidate.mean_box = blend(candidate.mean_box, sighting.box, 1.0 / candidate.frames.size());
       candidate.mean_score += (sighting.score - candidate.mean_score) / candidate.frames.size();
       candidate.prominence += sighting.box.area() * sighting.score;
     }
@@ -36,23 +38,35 @@ std::vector<Candidate> tally_candidates(const std::vector<SightedFrame>& frames)
   return candidates;
 }
 
+/// A neck between the wings of a collar can pass for a face in every frame, so its place has to give it away: under a
+/// face that is larger and about as sure, or much surer.
+bool lies_on_body(const Candidate& lower, const Candidate& upper) {
+  const Box& head = upper.mean_box;
+  const Box& box = lower.mean_box;
+  const bool under = box.centre_x() > head.x && box.centre_x() < head.right() && box.y > head.centre_y() &&
+                     box.y < head.bottom() + head.height;
+  return under && upper.mean_score > lower.mean_score * (box.width < head.width ? 0.7 : 1.3);
+}
+
 /// The candidates that are not strays, the most prominent first.
 std::vector<Candidate*> credible_candidates(std::vector<Candidate>& candidates, Index frame_count, double period) {
+  // A quarter of the recording is always long enough, and a faint candidate needs that much.
   const auto lasts = [&](const Candidate& candidate, double seconds) {
     return std::ssize(candidate.frames) >= std::max(std::min(std::round(seconds / period), frame_count / 4.0), 1.0);
   };
   std::vector<Candidate*> credible;
-  Candidate* best_faint = nullptr;
+  std::vector<const Candidate*> staying;
   for (Candidate& candidate : candidates) {
-    if (candidate.mean_score >= sure_face_score) {
-      if (lasts(candidate, shortest_face)) credible.push_back(&candidate);
-    } else if (lasts(candidate, frame_count * period)) {
-      if (best_faint == nullptr || candidate.mean_score > best_faint->mean_score) best_faint = &candidate;
-    }
+    if (!lasts(candidate, candidate.mean_score >= sure_face_score ? shortest_face : frame_count * period)) continue;
+    credible.push_back(&candidate);
+    if (lasts(candidate, shortest_shot / 2)) staying.push_back(&candidate);
   }
-  // A faint candidate counts if it is there for a quarter of the time, and no sure one stays.
-  const auto stays = [&](const Candidate* candidate) { return lasts(*candidate, shortest_shot / 2); };
-  if (best_faint != nullptr && std::ranges::none_of(credible, stays)) credible.push_back(best_faint);
+  double best_score = 0;
+  for (const Candidate* candidate : staying) best_score = std::max(best_score, candidate->mean_score);
+  std::erase_if(credible, [&](const Candidate* candidate) {
+    return candidate->mean_score < std::min(sure_face_score, 0.75 * best_score) ||
+           std::ranges::any_of(staying, [&](const Candidate* other) { return lies_on_body(*candidate, *other); });
+  });
   std::ranges::sort(credible, std::greater(), &Candidate::prominence);
   return credible;
 }
@@ -82,7 +96,7 @@ FollowedFrame sort_out(SightedFrame frame, const std::vector<Candidate>& candida
   const auto face = std::ranges::find_if(frame.sightings, [&](const auto& s) { return has_role(s, Role::followed); });
   if (face == frame.sightings.end()) return result;
   for (const Sighting& other : frame.sightings) {
-    // A box that reaches well into the face, as one on the chin does, is no second face.
+    // A box that reaches well into the face is a part of it.
     if (has_role(other, Role::second) && containment(other.box, face->box) < 0.25) {
       result.other_faces.push_back(other.box);
     }

@@ -37,8 +37,9 @@ struct FollowedFace {
 };
 
 /// Tells the followed face from second faces and stray boxes, with the whole recording in view, so that it does not
-/// matter which came first. Strays are brief or have low scores. Of the rest, the face with the most area over time is
-/// followed. So is any that stays for a while and is not on screen with it: the next shot.
+/// matter which came first. Strays are brief, have low scores or lie on a face's neck or chest. Of the rest, the face
+/// with the most area over time is followed. So is any that stays for a while and is not on screen with it: the next
+/// shot.
 FollowedFace choose_face(std::vector<SightedFrame> frames);
 
 }  // namespace limbic

@@ -128,5 +128,10 @@ TEST(FaceExtractorOnRealClips, FindsTheFaceInEveryFrameAfterABlackOpening) {
   EXPECT_GT(std::accumulate(rows.begin(), rows.begin() + 48 * 48, 0), 48 * 48 * 40);
 }
 
+TEST(FaceExtractorOnRealClips, TakesNoNeckForASecondFace) {
+  SKIP_WITHOUT_REAL_DATA();
+  EXPECT_THAT(FaceExtractor().extract({real_data() / "javanese-av/10-04-03_01.mp4"}).warnings, IsEmpty());
+}
+
 }  // namespace
 }  // namespace limbic

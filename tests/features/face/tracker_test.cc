@@ -157,6 +157,23 @@ TEST(FaceTracker, StraysNeverTakeOver) {
   }
 }
 
+TEST(FaceTracker, ANeckIsNoFaceHoweverSteady) {
+  constexpr Box neck{69, 64, 30, 30};
+  for (const double score : {sure, 0.47}) {
+    const FollowedFace result = run({{0, 100, neck, 0.6}, {20, 100, head, score}}, 100);
+    EXPECT_EQ(summary(result), "20- 80F");
+    EXPECT_THAT(result.warnings, IsEmpty());
+  }
+  EXPECT_EQ(summary(run({{0, 60, neck, 0.6}, {60, 100}}, 100)), "60- 40F");
+}
+
+TEST(FaceTracker, AFaceAboveDoesNotHideALargerOne) {
+  constexpr Box in_front{50, 75, 70, 70};
+  const FollowedFace result = run({{0, 50}, {0, 50, in_front, 0.75}}, 50);
+  EXPECT_EQ(summary(result, in_front), "50F");
+  EXPECT_THAT(result.warnings, ElementsAre(HasSubstr("a second face")));
+}
+
 TEST(FaceTracker, FollowsTheLargerOfTwoFacesAndWarns) {
   constexpr Box other{150, 30, 40, 40};
   const FollowedFace result = run({{0, 100, other}, {5, 40}, {55, 100}}, 100);
