@@ -8,6 +8,7 @@
 
 namespace limbic::cli {
 
+int faces_command(Parser& parser);
 int features_command(Parser& parser);
 int inspect_command(Parser& parser);
 

@@ -14,6 +14,7 @@ struct Command {
 constexpr Command commands[] = {
     {"inspect", inspect_command, "List a corpus's subjects, classes, durations, duplicates and unusable files"},
     {"features", features_command, "Write the features of recordings as CSV, ARFF or NPY"},
+    {"faces", faces_command, "Find the faces in a video or photo, and draw them"},
 };
 
 void print_commands() {
