@@ -18,24 +18,30 @@ HWY_INLINE void order_rows(float* rows, Index low, Index high) {
   store(hn::Max(a, b), rows + high * lane_count);
 }
 
-/// One step of the network for each of `partners`, in which row i of a tile meets row i ^ partner.
+/// Steps of the network on a tile of rows that are `distance` apart. For each of `partners`, row i of the tile meets
+/// row i ^ partner.
 template <int... partners>
-HWY_INLINE void order_tile(float* rows) {
+HWY_INLINE void order_tile(float* rows, Index distance = 1) {
   Lanes tile[sort_tile];
-  for (int i = 0; i < sort_tile; ++i) tile[i] = load(rows + i * lane_count);
+  for (int i = 0; i < sort_tile; ++i) tile[i] = load(rows + i * distance * lane_count);
   const auto step = [&](int partner) HWY_ATTR {
     for (int i = 0; i < sort_tile; ++i) {
       if (i < (i ^ partner)) order(tile[i], tile[i ^ partner]);
     }
   };
   (step(partners), ...);
-  for (int i = 0; i < sort_tile; ++i) store(tile[i], rows + i * lane_count);
+  for (int i = 0; i < sort_tile; ++i) store(tile[i], rows + i * distance * lane_count);
 }
 
 /// Sorts `size` rows, a power of two, that rise and then fall. Only the first `count` exist.
 inline void sort_bitonic(float* rows, Index size, Index count) {
   if (size == sort_tile) return order_tile<4, 2, 1>(rows);
-  const Index half = size / 2;
+  const Index half = size / 2, eighth = size / sort_tile;
+  if (count == size && eighth >= sort_tile) {  // three halvings in one pass over memory
+    for (Index i = 0; i < eighth; ++i) order_tile<4, 2, 1>(rows + i * lane_count, eighth);
+    for (Index i = 0; i < size; i += eighth) sort_bitonic(rows + i * lane_count, eighth, eighth);
+    return;
+  }
   for (Index i = half; i < count; ++i) order_rows(rows, i - half, i);
   sort_bitonic(rows, half, std::min(half, count));
   if (count > half) sort_bitonic(rows + half * lane_count, half, count - half);

@@ -1,5 +1,7 @@
 #include "limbic/features/statistics.h"
 
+#include <hwy/cache_control.h>
+
 #include <algorithm>
 #include <bit>
 #include <cmath>
@@ -118,6 +120,8 @@ void summarise_block(Columns<const float> table, const Index* lengths, Statistic
   const Scratch<> scratch(padded_rows * lane_count);
   float* block = scratch.data();
   for (Index row = 0; row < padded_rows; ++row) {
+    // The hardware does not foresee reads that are a wide row apart.
+    hwy::Prefetch(table.row(std::min(row + 32, rows - 1)) + table.columns - 1);
     const Lanes values = load(table.row(std::min(row, rows - 1)), table.columns);
     store(hn::IfThenElse(splat(row) < load(lane_lengths), values, splat(past_the_end)), block + row * lane_count);
   }

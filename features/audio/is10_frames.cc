@@ -14,10 +14,12 @@ Index frames_in(Index samples) { return (samples - pitch_frame_length) / is10_ho
 
 }  // namespace
 
-Is10Frames::Is10Frames(std::span<const float> samples) : samples_(samples), pitch_(frames_in(std::ssize(samples))) {
+Is10Frames::Is10Frames(std::span<const float> samples)
+    : samples_(samples),
+      pitch_(frames_in(std::ssize(samples))),
+      spectral_(pitch_.size() * is10_spectral_count * sizeof(float)) {
   constexpr Index frames_worth_a_thread = 64;
   const Index frames = std::ssize(pitch_), lanes = frame_lanes();
-  spectral_.resize(frames * is10_spectral_count);
   parallel_for(ceil_div(frames, lanes), frames_worth_a_thread / lanes, [&](Index begin, Index end) {
     FrameBlock block(pitch_frame_length, is10_hop);
     const Scratch<> descriptors(is10_spectral_count * lanes), frequency(lanes), voicing(lanes);
@@ -26,7 +28,7 @@ Is10Frames::Is10Frames(std::span<const float> samples) : samples_(samples), pitc
       describe_spectrum(block, descriptors.data());
       estimate_pitch(block, frequency.data(), voicing.data());
       for (Index lane = 0; lane < std::min(lanes, frames - first); ++lane) {
-        float* row = &spectral_[(first + lane) * is10_spectral_count];
+        float* row = spectral_row(first + lane);
         for (Index i = 0; i < is10_spectral_count; ++i) row[i] = descriptors[i * lanes + lane];
         pitch_[first + lane] = {.frequency = frequency[lane], .voicing = voicing[lane]};
       }
@@ -36,11 +38,14 @@ Is10Frames::Is10Frames(std::span<const float> samples) : samples_(samples), pitc
   perturbation_ = measure_perturbation(samples, f0_, is10_hop);
 }
 
+float* Is10Frames::spectral_row(Index frame) const {
+  return static_cast<float*>(spectral_.data()) + frame * is10_spectral_count;
+}
+
 Is10Descriptors Is10Frames::window(Index start, Index length) const {
   const Index first = start / is10_hop, frames = frames_in(length);
-  Is10Descriptors result{
-      .spectral = {.values = &spectral_[first * is10_spectral_count], .rows = frames, .columns = is10_spectral_count},
-      .pitch = std::span(pitch_).subspan(first, frames)};
+  Is10Descriptors result{.spectral = {.values = spectral_row(first), .rows = frames, .columns = is10_spectral_count},
+                         .pitch = std::span(pitch_).subspan(first, frames)};
   result.f0 = track_pitch(result.pitch);
   result.perturbation.assign(perturbation_.begin() + first, perturbation_.begin() + first + frames - 1);
 

@@ -6,6 +6,7 @@
 #include "limbic/features/audio/jitter.h"
 #include "limbic/features/audio/pitch_track.h"
 #include "limbic/features/columns.h"
+#include "limbic/kernels/cpu/memory.h"
 
 namespace limbic {
 
@@ -32,9 +33,11 @@ class Is10Frames {
   Is10Descriptors window(Index start, Index length) const;
 
  private:
+  float* spectral_row(Index frame) const;
+
   std::span<const float> samples_;
-  std::vector<float> spectral_;
   std::vector<PitchEstimate> pitch_;
+  HostBlock spectral_;  // floats, [frames, is10_spectral_count]
   std::vector<float> f0_;
   std::vector<Perturbation> perturbation_;
 };

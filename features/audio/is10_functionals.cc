@@ -9,6 +9,7 @@
 #include "limbic/features/audio/is10.h"
 #include "limbic/features/audio/is10_spectral.h"
 #include "limbic/features/statistics.h"
+#include "limbic/kernels/cpu/memory.h"
 
 namespace limbic {
 namespace {
@@ -140,8 +141,9 @@ const std::vector<std::string>& is10_names() {
 
 void summarise_descriptors(const Is10Descriptors& descriptors, std::span<float> features) {
   const std::vector<float>& f0 = descriptors.f0;
-  std::vector<float> storage(f0.size() * contour_count);
-  const Columns<float> all_rows{.values = storage.data(), .rows = std::ssize(f0), .columns = contour_count};
+  const HostBlock storage(f0.size() * contour_count * sizeof(float));
+  const Columns<float> all_rows{
+      .values = static_cast<float*>(storage.data()), .rows = std::ssize(f0), .columns = contour_count};
   fill_contours(descriptors, all_rows);
 
   const Columns<float> contours = all_rows.top(all_rows.rows - 2);
