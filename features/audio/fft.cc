@@ -95,11 +95,12 @@ RealFft::RealFft(Index size) : plan_{.size = size} {
   if (size < 1) throw Error("RealFft: the size must be positive, not {}", size);
   const Index points = size % 2 == 0 ? size / 2 : size;
   Index rest = points;
-  const auto split_off = [&](Index radix) {
+  for (const Index radix : {8, 4, 2}) {
     for (; rest % radix == 0; rest /= radix) plan_.radices.push_back(radix);
-  };
-  for (const Index radix : {8, 4, 2}) split_off(radix);
-  for (Index radix = 3; rest > 1; radix += 2) split_off(radix);
+  }
+  for (Index radix = 3; rest > 1; radix += 2) {
+    for (; rest % radix == 0; rest /= radix) plan_.radices.push_back(radix);
+  }
 
   // A pass sends bin k to piece k mod radix, so its position is k with the digits reversed.
   for (Index k = 0; k < points; ++k) {

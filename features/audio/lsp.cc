@@ -84,7 +84,7 @@ HWY_INLINE Lanes evaluate(const Symmetric& polynomial, Lanes u) {
 /// the IS10 definition: its deltas are small enough to show the resolution of the search.
 HWY_INLINE Lanes next_zero(const Symmetric& polynomial, Lanes high, float step_factor) {
   Lanes at_high = evaluate(polynomial, high), low = high;
-  auto found = splat(0) < splat(0);
+  auto found = hn::FirstN(floats, 0);
   for (auto searching = high >= splat(-1); !hn::AllFalse(floats, searching);) {
     const Lanes step = splat(step_factor) * (splat(1) - splat(0.9F) * high * high);
     const Lanes next = high - hn::IfThenElse(hn::Abs(at_high) < splat(0.1F), splat(0.5F) * step, step);
@@ -107,7 +107,7 @@ HWY_INLINE Lanes next_zero(const Symmetric& polynomial, Lanes high, float step_f
 
 void find_line_frequencies(const float* predictor, float* angles) {
   const Symmetric polynomials[2] = {line_polynomial(predictor, 1), line_polynomial(predictor, -1)};
-  auto unfinished = splat(0) == splat(0);
+  auto unfinished = hn::FirstN(floats, lane_count);
   // Long steps can pass over two close zeros. Such frames are searched again with short ones.
   for (const float step_factor : {0.2F, 0.05F}) {
     Lanes u = splat(1);

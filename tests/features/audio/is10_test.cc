@@ -1,7 +1,6 @@
 #include "limbic/features/audio/is10.h"
 
 #include <algorithm>
-#include <cstring>
 #include <limits>
 #include <set>
 
@@ -25,8 +24,9 @@ void expect_windows_equal_clips(std::span<const float> samples, const Windowing&
   for (std::size_t w = 0; w < spans.size(); ++w) {
     const std::vector<float> clip(samples.begin() + std::lround(spans[w].start * is10_sample_rate),
                                   samples.begin() + std::lround(spans[w].end * is10_sample_rate));
-    ASSERT_EQ(
-        std::memcmp(is10_features(clip).data(), &rows[w * is10_feature_count], is10_feature_count * sizeof(float)), 0)
+    const std::vector<float> alone = is10_features(clip);
+    const std::span row(&rows[w * is10_feature_count], is10_feature_count);
+    ASSERT_TRUE(std::ranges::equal(std::as_bytes(row), std::as_bytes(std::span(alone))))
         << "window " << w << " of " << windowing.length << " s every " << windowing.hop << " s";
   }
 }

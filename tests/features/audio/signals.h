@@ -44,7 +44,7 @@ inline std::vector<float> babble(Index count, std::uint64_t seed) {
 inline std::complex<double> plain_dft(const std::vector<double>& x, Index k, Index size) {
   const std::complex<double> turn = std::polar(1.0, -2 * pi * k / size);
   std::complex<double> sum = 0;
-  for (auto sample = x.rbegin(); sample != x.rend(); ++sample) sum = sum * turn + *sample;
+  for (Index n = std::ssize(x) - 1; n >= 0; --n) sum = sum * turn + x[n];
   return sum;
 }
 
