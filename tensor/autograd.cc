@@ -58,7 +58,7 @@ void add_to(Tensor& total, Tensor term) {
   } else if (Graph::is_sole_owner(total)) {
     map_into(total, Function::add, total, term);
   } else {
-    total = map(Function::add, total, term);
+    total = map("backward", Function::add, total, term);
   }
 }
 
@@ -156,6 +156,8 @@ Tensor Tensor::as_parameter() const {
   parameter.node_->is_parameter = true;
   return parameter;
 }
+
+bool Tensor::is_parameter() const { return node_ && node_->is_parameter; }
 
 Tensor Tensor::grad() const { return node_ ? node_->grad : Tensor(); }
 

@@ -74,6 +74,8 @@ class Tensor {
   Tensor as_parameter() const;
   /// The same values, cut off from the graph.
   Tensor detach() const { return view(shape_, strides_); }
+  bool is_parameter() const;
+  /// Whether it is a parameter or was computed from one.
   bool requires_grad() const { return node_ != nullptr; }
   /// The sum of a parameter's gradients since clear_grad(); undefined if there were none.
   Tensor grad() const;

@@ -4,10 +4,29 @@
 
 namespace limbic {
 
-Tensor map(Function function, const Tensor& a, const Tensor& b, const Tensor& c) {
-  Tensor y = empty_beside(a, broadcast_shapes(broadcast_shapes(a.shape(), b.shape(), "map"), c.shape(), "map"));
+namespace {
+
+Tensor map_to(const Shape& shape, Function function, const Tensor& a, const Tensor& b = {}, const Tensor& c = {}) {
+  Tensor y = empty_beside(a, shape);
   map_into(y, function, a, b, c);
   return y;
+}
+
+}  // namespace
+
+Tensor map(std::string_view op, Function function, const Tensor& a) {
+  check_floats(op, {a});
+  return map_to(a.shape(), function, a);
+}
+
+Tensor map(std::string_view op, Function function, const Tensor& a, const Tensor& b) {
+  check_floats(op, {a, b});
+  return map_to(broadcast_shapes(a.shape(), b.shape(), op), function, a, b);
+}
+
+Tensor map(std::string_view op, Function function, const Tensor& a, const Tensor& b, const Tensor& c) {
+  check_floats(op, {a, b, c});
+  return map_to(broadcast_shapes(broadcast_shapes(a.shape(), b.shape(), op), c.shape(), op), function, a, b, c);
 }
 
 void map_into(const Tensor& y, Function function, const Tensor& a, const Tensor& b, const Tensor& c) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <string_view>
+
 #include "limbic/kernels/map.h"
 #include "limbic/tensor/tensor.h"
 
@@ -9,10 +11,12 @@ namespace limbic {
 
 using kernels::Function;
 
-/// function(a, b, c), with the inputs broadcast against each other.
-Tensor map(Function function, const Tensor& a, const Tensor& b = {}, const Tensor& c = {});
+/// function(inputs...), with the inputs broadcast against each other. Errors name `op`.
+Tensor map(std::string_view op, Function function, const Tensor& a);
+Tensor map(std::string_view op, Function function, const Tensor& a, const Tensor& b);
+Tensor map(std::string_view op, Function function, const Tensor& a, const Tensor& b, const Tensor& c);
 
-/// The same into the contiguous y, which may be one of the inputs.
+/// The same, unchecked, into the contiguous y, which may be one of the inputs.
 void map_into(const Tensor& y, Function function, const Tensor& a, const Tensor& b = {}, const Tensor& c = {});
 
 /// A single value on the device of `like`.

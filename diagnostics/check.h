@@ -1,0 +1,40 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "limbic/diagnostics/cases.h"
+
+namespace limbic {
+
+/// Errors are the largest difference in a tensor, as a share of that tensor's largest value.
+inline constexpr double reference_tolerance = 2e-5;  ///< a float32 sum of some thousand terms
+inline constexpr double slope_tolerance = 2e-3;      ///< a difference of two float32 results a small step apart
+
+/// A case's result, then the gradient of each input that is a parameter, all on the CPU. dy is random but always the
+/// same.
+Tensors run_case(const OpCase& op_case, Device device);
+
+/// The error of the worst tensor. Infinite if a shape differs or a value is not finite.
+double largest_error(const Tensors& results, const Tensors& expected);
+
+/// The error of the gradients on the reference device against finite differences, at a few values of each input.
+double slope_error(const OpCase& op_case);
+
+/// The outcome of one op's cases against one standard.
+struct CheckResult {
+  std::string op;
+  std::string target;  ///< a SIMD target, compared with the reference; or "slopes", for finite differences
+  Index cases = 0;
+  double error = 0;  ///< the largest
+  double tolerance = 0;
+  std::string worst_case;
+
+  bool passed() const { return error <= tolerance; }
+};
+
+/// Checks the reference's gradients against finite differences, and `device` against the reference: the CPU on each of
+/// its SIMD targets. Results come op by op.
+std::vector<CheckResult> check_ops(const std::vector<OpCase>& cases, Device device = Device::cpu);
+
+}  // namespace limbic

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cmath>
+#include <span>
+
+#include "limbic/kernels/index.h"
+#include "limbic/kernels/launch.h"
+
+// An optimiser's step over all parameters at once. kernels/update-inl.h has the equations. The learning rate and the
+// step count are read from the device, so that a recorded step can be replayed while they change.
+
+namespace limbic::kernels {
+
+/// One parameter and its optimiser state, each [count].
+struct UpdateSlot {
+  Index count;
+  float* weights;
+  const float* gradient;
+  float* momentum;  ///< null in SGD without momentum
+  float* variance;  ///< Adam only
+};
+
+/// The numbers in one Adam step that are the same for every weight.
+struct AdamFactors {
+  float beta1, one_minus_beta1, beta2, one_minus_beta2;
+  float step_size;  ///< learning rate x sqrt(1 - beta2^t) / (1 - beta1^t)
+  float epsilon;    ///< epsilon x sqrt(1 - beta2^t)
+  float penalty;
+  float shrink;  ///< 1 - learning rate x decay
+};
+
+struct AdamUpdate {
+  std::span<const UpdateSlot> slots;
+  const float* learning_rate;  ///< [1]
+  const std::int32_t* step;    ///< [1]: t, 1 in the first step
+  double beta1, beta2, epsilon;
+  double penalty;  ///< Adam's weight decay, which is added to the gradient
+  double decay;    ///< AdamW's, which shrinks the weights directly
+
+  /// Both bias corrections are folded into the step size and epsilon, which leaves one root and one division a weight.
+  AdamFactors factors() const {
+    const double root = std::sqrt(1 - std::pow(beta2, *step));
+    const auto f = [](double value) { return static_cast<float>(value); };
+    return {f(beta1),
+            f(1 - beta1),
+            f(beta2),
+            f(1 - beta2),
+            f(*learning_rate * root / (1 - std::pow(beta1, *step))),
+            f(epsilon * root),
+            f(penalty),
+            f(1 - *learning_rate * decay)};
+  }
+};
+void run(OnReference, const AdamUpdate& adam);
+void run(OnCpu, const AdamUpdate& adam);
+
+struct SgdUpdate {
+  std::span<const UpdateSlot> slots;
+  const float* learning_rate;  ///< [1]
+  float momentum, penalty;
+  bool nesterov;
+};
+void run(OnReference, const SgdUpdate& sgd);
+void run(OnCpu, const SgdUpdate& sgd);
+
+}  // namespace limbic::kernels
