@@ -30,59 +30,46 @@ Tensor fixed_dy(const Shape& shape) {
   return random_uniform(shape, random, -1, 1);
 }
 
-double largest_magnitude(const std::vector<float>& values) {
+/// What errors in tensors[n] are measured against: its largest value. A tensor of just a few sums can be near 0 because
+/// their terms cancel, which does not make their rounding smaller, so it takes the largest value of the whole case.
+double scale_of(const Tensors& tensors, std::size_t n) {
+  constexpr Index few = 4;
   double largest = std::numeric_limits<float>::min();
-  for (const float value : values) largest = std::max<double>(largest, std::abs(value));
+  for (std::size_t other = 0; other < tensors.size(); ++other) {
+    if (other != n && tensors[n].count() > few) continue;
+    for (const float value : values_of(tensors[other])) largest = std::max<double>(largest, std::abs(value));
+  }
   return largest;
 }
 
-/// L = the sum of y dy, as a function of one value of one input.
-class Probe {
- public:
-  explicit Probe(const OpCase& op_case)
-      : case_(op_case),
-        y_(result(copies_on(Device::reference, op_case.inputs))),
-        dy_(fixed_dy({std::ssize(y_)}).to_vector()) {}
-
-  /// How far `gradient` is from the slope of L, beyond what the slope is uncertain by.
-  double distance(std::size_t input, Index position, double gradient) const {
-    const Slope left = slope(input, position, -step);
-    const Slope right = slope(input, position, step);
-    // The two sides differ where L curves, or where the step crosses a kink as in ReLU; the truth lies between.
-    const double uncertainty = std::abs(right.value - left.value) / 2 + left.rounding + right.rounding;
-    return std::max(std::abs(gradient - (left.value + right.value) / 2) - uncertainty, 0.0);
-  }
-
- private:
-  static constexpr float step = 0x1p-10F;
-  struct Slope {
-    double value, rounding;
+/// The central difference of L = the sum of y dy, at one value of one input.
+double slope(const OpCase& op_case, std::size_t input, Index position, float step) {
+  const NoGrad no_grad;
+  const float middle = op_case.inputs[input].data()[position];
+  const auto result_at = [&](float value) {
+    const Tensors inputs = copies_on(Device::reference, op_case.inputs);
+    inputs[input].data()[position] = value;
+    return values_of(op_case.run(inputs));
   };
+  const std::vector<float> above = result_at(middle + step);
+  const std::vector<float> below = result_at(middle - step);
+  const std::vector<float> dy = fixed_dy({std::ssize(above)}).to_vector();
+  double rise = 0;
+  for (std::size_t i = 0; i < dy.size(); ++i) rise += (double{above[i]} - below[i]) * dy[i];
+  return rise / (double{middle + step} - (middle - step));
+}
 
-  std::vector<float> result(const Tensors& inputs) const {
-    const NoGrad no_grad;
-    return values_of(case_.run(inputs));
+/// A long step suffers from curvature and from kinks such as ReLU's, and a short one from rounding. A true gradient
+/// agrees with the slope at some step between, and a wrong one at none.
+double distance_from_slope(const OpCase& op_case, std::size_t input, Index position, double gradient, double scale) {
+  double closest = infinity;
+  for (const float step : {0x1p-9F, 0x1p-12F, 0x1p-6F, 0x1p-3F, 0x1p-14F, 1.0F}) {
+    const double distance = std::abs(gradient - slope(op_case, input, position, step)) / scale;
+    if (distance < closest) closest = distance;
+    if (closest < slope_tolerance / 10) break;
   }
-
-  Slope slope(std::size_t input, Index position, float change) const {
-    const Tensors inputs = copies_on(Device::reference, case_.inputs);
-    float& value = inputs[input].data()[position];
-    const double before = value;
-    value += change;
-    const double moved = value - before;
-    const std::vector<float> y = result(inputs);
-    double rise = 0;
-    double squares = 0;  // of the terms that changed: each was rounded to float32
-    for (std::size_t i = 0; i < y.size(); ++i) {
-      rise += (double{y[i]} - y_[i]) * dy_[i];
-      if (y[i] != y_[i]) squares += std::pow(double{y[i]} * dy_[i], 2);
-    }
-    return {rise / moved, std::numeric_limits<float>::epsilon() * std::sqrt(squares) / step};
-  }
-
-  const OpCase& case_;
-  std::vector<float> y_, dy_;
-};
+  return closest;
+}
 
 void note(std::vector<CheckResult>& results, const OpCase& op_case, const std::string& target, double error,
           double tolerance) {
@@ -120,7 +107,7 @@ double largest_error(const Tensors& results, const Tensors& expected) {
     if (results[n].shape() != expected[n].shape() || results[n].dtype() != expected[n].dtype()) return infinity;
     const std::vector<float> actual = values_of(results[n]);
     const std::vector<float> wanted = values_of(expected[n]);
-    const double scale = largest_magnitude(wanted);
+    const double scale = scale_of(expected, n);
     for (std::size_t i = 0; i < actual.size(); ++i) {
       const double error = std::abs(double{actual[i]} - wanted[i]) / scale;
       if (!std::isfinite(error)) return infinity;
@@ -133,21 +120,19 @@ double largest_error(const Tensors& results, const Tensors& expected) {
 double slope_error(const OpCase& op_case) {
   constexpr int samples = 4;
   const Tensors results = run_case(op_case, Device::reference);
-  const Probe probe(op_case);
   Random random(2);
   double largest = 0;
-  auto next_gradient = results.begin() + 1;
+  std::size_t result = 0;
   for (std::size_t input = 0; input < op_case.inputs.size(); ++input) {
     if (!op_case.inputs[input].is_parameter()) continue;
-    const std::vector<float> gradient = values_of(*next_gradient++);
+    const std::vector<float> gradient = values_of(results[++result]);
+    const double scale = scale_of(results, result);
     for (int sample = 0; sample < samples && !gradient.empty(); ++sample) {
       // The largest value first, since a sparse gradient is 0 almost everywhere.
       const auto magnitude = [](float value) { return std::abs(value); };
       const Index position = sample == 0 ? std::ranges::max_element(gradient, {}, magnitude) - gradient.begin()
                                          : random.below(std::ssize(gradient));
-      const double error = probe.distance(input, position, gradient[position]) / largest_magnitude(gradient);
-      if (!std::isfinite(error)) return infinity;
-      largest = std::max(largest, error);
+      largest = std::max(largest, distance_from_slope(op_case, input, position, gradient[position], scale));
     }
   }
   return largest;

@@ -1,0 +1,42 @@
+#include "limbic/models/network.h"
+
+#include <algorithm>
+
+#include "limbic/layers/init.h"
+#include "limbic/tensor/autograd.h"
+#include "limbic/tensor/ops/elementwise.h"
+#include "limbic/tensor/ops/join.h"
+
+namespace limbic {
+
+Tensor Network::predict(const Dataset& data) const {
+  constexpr std::size_t batch_size = 32;
+  const NoGrad no_grad;
+  const Device home = device();
+  std::vector<Tensor> logits;
+  for (std::span rest(data.windows()); !rest.empty();) {
+    const std::size_t size = std::min(batch_size, rest.size());
+    logits.push_back(forward(on_device(data.batch(rest.first(size)), home), {}));
+    rest = rest.subspan(size);
+  }
+  return concatenate(logits, 0).to(Device::cpu);
+}
+
+Batch on_device(Batch batch, Device device) {
+  for (auto& [name, input] : batch.inputs) input = input.to(device);
+  batch.labels = batch.labels.to(device);
+  return batch;
+}
+
+Batch random_batch(const Extractors& inputs, Index size, Index classes, Random random) {
+  Batch batch{.labels = cast(random_uniform({size}, random, 0, classes - 1e-3), DType::int32)};
+  for (const auto& input : inputs) {
+    const Shape shape = Shape{size} + input->window_shape();
+    const bool is_float = input->dtype() == DType::float32;
+    batch.inputs[input->name()] =
+        is_float ? random_normal(shape, random) : cast(random_uniform(shape, random, 0, 256), input->dtype());
+  }
+  return batch;
+}
+
+}  // namespace limbic
