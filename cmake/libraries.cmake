@@ -14,7 +14,7 @@ endfunction()
 
 # limbic_library(NAME SOURCE...): the static library limbic::NAME.
 function(limbic_library name)
-  add_library(limbic_${name} STATIC ${ARGN} kernels/cpu/scratch.cc)
+  add_library(limbic_${name} STATIC ${ARGN})
   add_library(limbic::${name} ALIAS limbic_${name})
   limbic_compile_options(limbic_${name})
   set_target_properties(limbic_${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)

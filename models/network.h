@@ -2,6 +2,7 @@
 
 #include "limbic/datasets/dataset.h"
 #include "limbic/layers/layer.h"
+#include "limbic/tensor/random.h"
 
 namespace limbic {
 
