@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <tuple>
 
 #include "limbic/kernels/cpu/targets.h"
 #include "limbic/kernels/parallel.h"
@@ -156,7 +157,7 @@ std::vector<CheckResult> check_ops(const std::vector<OpCase>& cases, Device devi
       note(results, cases[n], target, largest_error(run_case(cases[n], device), expected[n]), reference_tolerance);
     }
   }
-  std::ranges::stable_sort(results, {}, &CheckResult::op);
+  std::ranges::sort(results, {}, [](const CheckResult& result) { return std::tie(result.op, result.target); });
   return results;
 }
 
