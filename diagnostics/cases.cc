@@ -22,6 +22,8 @@ std::vector<OpCase> op_cases(std::uint64_t seed) {
   add_shape_cases(table);
   add_matmul_cases(table);
   add_window_cases(table);
+  add_recurrent_cases(table);
+  add_normalization_cases(table);
   add_training_cases(table);
   return std::move(table.cases);
 }

@@ -52,6 +52,8 @@ void add_elementwise_cases(CaseTable& table);
 void add_shape_cases(CaseTable& table);
 void add_matmul_cases(CaseTable& table);
 void add_window_cases(CaseTable& table);
+void add_recurrent_cases(CaseTable& table);
+void add_normalization_cases(CaseTable& table);
 void add_training_cases(CaseTable& table);
 
 }  // namespace limbic

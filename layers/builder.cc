@@ -25,6 +25,9 @@ Builder& Builder::linear(Index outputs, const LinearOptions& options) {
 
 Builder& Builder::conv1d(const ConvLayerOptions& options) { return add(Conv1D(channels(), options, *random_)); }
 Builder& Builder::conv2d(const ConvLayerOptions& options) { return add(Conv2D(channels(), options, *random_)); }
+Builder& Builder::recurrent(const RecurrentOptions& options) { return add(Recurrent(features(), options, *random_)); }
+
+Builder& Builder::standardize(double epsilon) { return add(Standardize(1, epsilon)); }
 
 Builder& Builder::max_pool1d(const PoolOptions& options) { return add(MaxPool(1, options)); }
 Builder& Builder::max_pool2d(const PoolOptions& options) { return add(MaxPool(2, options)); }

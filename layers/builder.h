@@ -2,6 +2,8 @@
 
 #include "limbic/layers/conv.h"
 #include "limbic/layers/linear.h"
+#include "limbic/layers/normalization.h"
+#include "limbic/layers/recurrent.h"
 #include "limbic/layers/sequential.h"
 #include "limbic/layers/stateless.h"
 
@@ -24,6 +26,11 @@ class SequentialBuilder {
   SequentialBuilder& linear(Index outputs, const LinearOptions& options = {});
   SequentialBuilder& conv1d(const ConvLayerOptions& options);
   SequentialBuilder& conv2d(const ConvLayerOptions& options);
+  /// Over samples of [steps, features].
+  SequentialBuilder& recurrent(const RecurrentOptions& options);
+
+  /// Brings each sample, or inside per_frame() each frame, to mean 0 and variance 1. It takes uint8 too.
+  SequentialBuilder& standardize(double epsilon = 1e-5);
 
   SequentialBuilder& max_pool1d(const PoolOptions& options = {});
   SequentialBuilder& max_pool2d(const PoolOptions& options = {});
