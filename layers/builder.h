@@ -31,6 +31,7 @@ class SequentialBuilder {
 
   /// Brings each sample, or inside per_frame() each frame, to mean 0 and variance 1. It takes uint8 too.
   SequentialBuilder& standardize(double epsilon = 1e-5);
+  SequentialBuilder& batch_norm(const BatchNormOptions& options = {});
 
   SequentialBuilder& max_pool1d(const PoolOptions& options = {});
   SequentialBuilder& max_pool2d(const PoolOptions& options = {});

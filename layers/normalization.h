@@ -12,4 +12,22 @@ class Standardize : public Apply {
       : Apply("Standardize", [=](const Tensor& x) { return standardize(x, first_axis, epsilon); }) {}
 };
 
+/// y = (x - mean) / sqrt(variance + epsilon) weight + bias, for each channel of [batch, ..., channels]. Training uses
+/// the batch's mean and variance, and keeps running averages of them for prediction.
+class BatchNorm : public Layer {
+ public:
+  explicit BatchNorm(Index channels, const BatchNormOptions& options = {});
+
+  std::string description() const override { return "BatchNorm"; }
+
+ private:
+  Tensor forward(const Tensor& x, const Mode& mode) const override;
+  void declare(Members& members) override;
+
+  BatchNormOptions options_;
+  Tensor weight_, bias_;  // [channels]
+  RunningStatistics running_;
+  Tensor batches_;  // how many it has been trained on
+};
+
 }  // namespace limbic

@@ -2,6 +2,7 @@
 
 #include "limbic/diagnostics/cases.h"
 #include "limbic/tensor/ops/elementwise.h"
+#include "limbic/tensor/ops/join.h"
 
 namespace limbic {
 namespace {
@@ -22,8 +23,36 @@ void add_standardize_cases(CaseTable& table) {
   }
 }
 
+void add_batch_norm_cases(CaseTable& table) {
+  for (const Shape& shape :
+       {Shape{5, 1}, Shape{table.size(5, 40), table.size(2, 20)}, Shape{3, 40, table.size(40, 47), 3},
+        Shape{4, table.size(17, 20), 19, 32}, Shape{table.size(250, 300), table.size(129, 150)}}) {
+    const Shape channels{shape[-1]};
+    const auto inputs = [&](const Tensor& x) {
+      return Tensors{x, table.parameter(channels), table.parameter(channels), table.values(channels),
+                     table.positive_parameter(channels).detach()};
+    };
+    const auto by = [](NormalizeBy source) {
+      return [source](const Tensors& in) { return batch_norm(in[0], in[1], in[2], {in[3], in[4]}, source); };
+    };
+    table.add({"batch_norm", inputs(table.parameter(shape)), by(NormalizeBy::batch), "training"});
+    table.add({"batch_norm", inputs(table.values(shape)), by(NormalizeBy::batch), "training, no dx"});
+    table.add({"batch_norm", inputs(far_from_zero(table, shape)), by(NormalizeBy::batch), "training, mean 1e4", false});
+    table.add({"batch_norm", inputs(table.parameter(shape)), by(NormalizeBy::running), "predicting"});
+    table.add({"batch_norm", inputs(table.values(shape)),
+               [](const Tensors& in) {
+                 batch_norm(in[0], in[1], in[2], {in[3], in[4]}, NormalizeBy::batch, {.momentum = 0.7});
+                 return stack({in[3], in[4]});
+               },
+               "running statistics", false});
+  }
+}
+
 }  // namespace
 
-void add_normalization_cases(CaseTable& table) { add_standardize_cases(table); }
+void add_normalization_cases(CaseTable& table) {
+  add_standardize_cases(table);
+  add_batch_norm_cases(table);
+}
 
 }  // namespace limbic
