@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <chrono>
 
-#include "limbic/models/network_classifier.h"
+#include "limbic/models/thesis/parts.h"
 #include "limbic/train/training_step.h"
 
 namespace limbic {
@@ -11,8 +11,47 @@ namespace {
 
 constexpr Index classes = 6;
 
+/// Stands for an input that no recording has.
+class Sequences : public Extractor {
+ public:
+  explicit Sequences(Index steps) : steps_(steps) {}
+  std::string name() const override { return "sequence"; }
+  std::string identity() const override { return name(); }
+  Shape window_shape() const override { return {steps_, 128}; }
+  DType dtype() const override { return DType::float32; }
+  Track extract(const Source& source) const override { throw FileError(source.path, "a benchmark reads no files"); }
+
+ private:
+  Index steps_;
+};
+
+/// One recurrent layer, and a Linear on its last state.
+class RecurrentBenchmark : public Network {
+ public:
+  explicit RecurrentBenchmark(const ThesisParts& parts) {
+    SequentialBuilder net = parts.start(inputs(parts.settings())[0]->window_shape());
+    parts.recurrent(net);
+    parts.logits(net);
+    layers_ = net;
+  }
+  static Extractors inputs(const Settings& settings) {
+    return {std::make_shared<Sequences>(settings.integer("steps"))};
+  }
+  Tensor forward(const Batch& batch, const Mode& mode) const override { return layers_(batch["sequence"], mode); }
+
+ private:
+  void declare(Members& members) override { members.module("", layers_); }
+  Sequential layers_;
+};
+
 ModelType timed_model(const std::string& name, const StepOptions& options) {
-  ModelType type = model_type(name);
+  std::vector<ModelType> known = model_types();
+  for (const char* cell : {"gru", "lstm"}) {
+    Settings settings = layer_settings({}) + recurrent_settings() + Settings{{"steps", options.frames}};
+    settings.set("rnn", cell).set("rnn_direction", "forward").set("rnn_clip", "0");
+    known.push_back(network_type<RecurrentBenchmark>(cell, "", settings));
+  }
+  ModelType type = model_type(name, known);
   configure({&type, 1}, options.settings);
   Settings& settings = type.settings;
   if (settings.contains("face_size")) {
@@ -25,7 +64,7 @@ ModelType timed_model(const std::string& name, const StepOptions& options) {
 }  // namespace
 
 StepTiming time_training_step(const std::string& name, const StepOptions& options) {
-  if (options.batch < 1) throw UsageError("the batch must be at least 1, not {}", options.batch);
+  if (options.batch < 1 || options.frames < 1) throw UsageError("the batch and the frames must be at least 1");
   const ModelType type = timed_model(name, options);
   const std::unique_ptr<Classifier> classifier = type.make(classes, Random(0), options.device);
   const auto* as_network = dynamic_cast<const NetworkClassifier*>(classifier.get());

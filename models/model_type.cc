@@ -7,6 +7,9 @@ namespace limbic {
 const std::vector<ModelType>& model_types() {
   static const std::vector<ModelType> types{
       audio_model(),
+      video_model(),
+      decision_fusion_model(),
+      feature_fusion_model(),
   };
   return types;
 }

@@ -28,7 +28,7 @@ std::vector<double> vote_weights(Index windows, double width) {
 
 Settings network_settings() {
   return {
-      {"window", 2.0, "length of a window, in seconds", 0.1, 60},
+      {"window", 2.0, "length of a window, in seconds", 0.01, 60},
       {"overlap", 0.9, "share of a window that the next one repeats", 0, 0.99},
       {"vote_width", 1.0, "deviation, in windows, of the bell that weighs a clip's windows; 0: equal weights"},
       {"vote_limit", 10.0, "in a clip longer than this many seconds, all windows weigh the same"},

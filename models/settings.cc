@@ -118,6 +118,11 @@ Settings& Settings::set(std::string_view key, std::string_view text) {
   return *this;
 }
 
+Index Settings::choice(std::string_view key) const {
+  const std::vector<std::string>& choices = settings_[position_of(key)].choices;
+  return std::ranges::find(choices, text(key)) - choices.begin();
+}
+
 std::string Settings::to_json() const {
   nlohmann::ordered_json object = nlohmann::ordered_json::object();
   for (const Setting& setting : settings_) {

@@ -45,6 +45,8 @@ class Settings {
   double number(std::string_view key) const { return get<double>(key); }
   const std::string& text(std::string_view key) const { return get<std::string>(key); }
   const std::vector<Index>& integers(std::string_view key) const { return get<std::vector<Index>>(key); }
+  /// The place of the text among its choices.
+  Index choice(std::string_view key) const;
 
   /// One JSON object of keys and values.
   std::string to_json() const;

@@ -1,15 +1,14 @@
 #include "limbic/models/thesis/models.h"
-#include "limbic/models/thesis/parts.h"
+#include "limbic/models/thesis/streams.h"
 
 namespace limbic {
 namespace {
 
-/// IS10 features -> convolutional encoders -> MLP
-class AudioNetwork : public Network {
+/// IS10 features -> convolutional encoders -> MLP (section 3.1)
+class Audio : public Network {
  public:
-  explicit AudioNetwork(const Blueprint& blueprint)
-      : sound_(ThesisParts(blueprint), blueprint.settings.integers("encoders")),
-        head_(ThesisParts(blueprint).head(sound_.outputs())) {}
+  explicit Audio(const ThesisParts& parts)
+      : sound_(parts, parts.settings().integers("encoders")), head_(parts.head(sound_.outputs())) {}
 
   static Extractors inputs(const Settings& settings) { return {sound_input(settings)}; }
 
@@ -30,11 +29,8 @@ class AudioNetwork : public Network {
 }  // namespace
 
 ModelType audio_model() {
-  const Settings own{
-      {"encoders", std::vector<Index>{64, 32, 64}, "filters of each sound encoder", 1, 1024},
-      {"mlp", std::vector<Index>{384, 384}, "units of each hidden layer of the head", 1, 16384},
-  };
-  return network_type<AudioNetwork>("audio", "convolutional encoders on IS10 speech features", layer_settings() + own);
+  return network_type<Audio>("audio", "convolutional encoders on IS10 speech features",
+                             sound_settings({64, 32, 64}) + layer_settings({384, 384}));
 }
 
 }  // namespace limbic

@@ -7,5 +7,8 @@
 namespace limbic {
 
 ModelType audio_model();
+ModelType video_model();
+ModelType decision_fusion_model();
+ModelType feature_fusion_model();
 
 }  // namespace limbic

@@ -1,40 +1,49 @@
 #include "limbic/models/thesis/parts.h"
 
-#include "limbic/datasets/is10_extractor.h"
-#include "limbic/features/audio/is10.h"
-
 namespace limbic {
 namespace {
 
-Init init_of(const std::string& name) {
-  return name == "he" ? Init::he : name == "glorot" ? Init::glorot : Init::orthogonal;
-}
-
-Padding padding_of(const std::string& name) {
-  return name == "none" ? Padding(0) : Padding(name == "full" ? Padding::full : Padding::same);
+/// For a setting whose choices are listed in the order of the enumeration.
+template <class Enumeration>
+Enumeration choice(const Settings& settings, std::string_view key) {
+  return static_cast<Enumeration>(settings.choice(key));
 }
 
 }  // namespace
 
-Settings layer_settings() {
+Settings layer_settings(std::vector<Index> mlp) {
   return {
       {"kernel", Index{3}, "size of every convolution's kernel", 1, 31},
       {"stride", Index{2}, "stride of every convolution", 1, 16},
-      {.key = "padding", .value = "full", .help = "padding of every convolution", .choices = {"full", "same", "none"}},
+      {.key = "padding", .value = "full", .help = "padding of every convolution", .choices = {"none", "same", "full"}},
       {"pool", Index{2}, "size and stride of every max pool", 1, 16},
-      {.key = "init", .value = "glorot", .help = "first weights", .choices = {"glorot", "he", "orthogonal"}},
+      {.key = "init", .value = "glorot", .help = "first weights", .choices = {"he", "glorot", "orthogonal"}},
+      {"mlp", std::move(mlp), "units of each hidden layer of the head", 1, 16384},
       {"dropout", 0.5, "dropout rate", 0, 0.99},
   };
 }
 
+Settings recurrent_settings() {
+  return {
+      {.key = "rnn", .value = "gru", .help = "recurrent cell", .choices = {"gru", "gru-reset-after", "lstm"}},
+      {"rnn_units", Index{128}, "size of its state", 1, 4096},
+      {"rnn_layers", Index{1}, "recurrent layers, stacked", 1, 16},
+      {.key = "rnn_direction",
+       .value = "backward",
+       .help = "order of the frames",
+       .choices = {"forward", "backward", "both"}},
+      {"rnn_clip", 1.0, "limit on the gates' gradients at each step; 0: none"},
+  };
+}
+
 ThesisParts::ThesisParts(const Blueprint& blueprint)
-    : blueprint_(blueprint), settings_(blueprint.settings), init_(init_of(settings_.text("init"))) {}
+    : blueprint_(blueprint), settings_(blueprint.settings), init_(choice<Init>(settings_, "init")) {}
 
 void ThesisParts::convolution(SequentialBuilder& net, Index filters) const {
   const ConvLayerOptions conv{.filters = filters,
                               .kernel = settings_.integer("kernel"),
                               .stride = settings_.integer("stride"),
-                              .padding = padding_of(settings_.text("padding")),
+                              .padding = choice<Padding::Rule>(settings_, "padding"),
                               .init = init_};
   const PoolOptions pool{.size = settings_.integer("pool"), .keep_partial = true};
   if (net.shape().rank() == 2) {
@@ -50,10 +59,14 @@ void ThesisParts::encoder(SequentialBuilder& net, Index filters) const {
   mlp(net.flatten(), {filters});
 }
 
-Sequential ThesisParts::encoders(Index inputs, const std::vector<Index>& filters) const {
-  SequentialBuilder net = start({inputs});
-  for (const Index count : filters) encoder(net, count);
-  return net;
+void ThesisParts::recurrent(SequentialBuilder& net) const {
+  net.recurrent({.cell = choice<Cell>(settings_, "rnn"),
+                 .units = settings_.integer("rnn_units"),
+                 .layers = settings_.integer("rnn_layers"),
+                 .direction = choice<Direction>(settings_, "rnn_direction"),
+                 .clip = settings_.number("rnn_clip"),
+                 .output = RecurrentOutput::final_state,
+                 .init = init_});
 }
 
 void ThesisParts::mlp(SequentialBuilder& net, const std::vector<Index>& sizes) const {
@@ -66,20 +79,6 @@ Sequential ThesisParts::head(Index inputs) const {
   dropout(net);
   logits(net);
   return net;
-}
-
-Extractors::value_type sound_input(const Settings& settings) {
-  return std::make_shared<Is10Extractor>(windowing_of(settings));
-}
-
-SoundStream::SoundStream(const ThesisParts& parts, const std::vector<Index>& filters)
-    : standardizer_(is10_feature_count),
-      encoders_(parts.encoders(is10_feature_count, filters)),
-      outputs_(filters.empty() ? is10_feature_count : filters.back()) {}
-
-void SoundStream::declare(Members& members) {
-  members.module("standardizer", standardizer_);
-  members.module("encoders", encoders_);
 }
 
 }  // namespace limbic
