@@ -12,9 +12,17 @@ struct Command {
 };
 
 constexpr Command commands[] = {
+    {"demo", demo_command, "Run the whole job on a generated corpus"},
     {"inspect", inspect_command, "List a corpus's subjects, classes, durations, duplicates and unusable files"},
+    {"cv", cv_command, "Cross-validate models, with no subject on both sides"},
+    {"train", train_command, "Train a model on a whole corpus, and save it"},
+    {"eval", eval_command, "Test a saved model on a corpus"},
+    {"predict", predict_command, "Label recordings with a saved model"},
     {"features", features_command, "Write the features of recordings as CSV, ARFF or NPY"},
     {"faces", faces_command, "Find the faces in a video or photo, and draw them"},
+    {"summary", summary_command, "List a model's layers, shapes, parameters, FLOPs and settings"},
+    {"bench", bench_command, "Time a training step"},
+    {"check", check_command, "Check every kernel against the reference, on this hardware"},
 };
 
 void print_commands() {

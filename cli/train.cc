@@ -1,0 +1,33 @@
+#include "cli/commands.h"
+#include "cli/runs.h"
+#include "limbic/train/outputs.h"
+#include "limbic/train/run_files.h"
+#include "limbic/train/training.h"
+
+namespace limbic::cli {
+
+int train_command(Parser& parser) {
+  Path data;
+  std::string name;
+  Path out;
+  bool force = false;
+  parser.required("DATA", &data, data_help);
+  parser.required("--model NAME", &name, "One of: " + model_names());
+  parser.required("--out M.safetensors", &out, "The model file to write");
+  parser.flag("--force", &force, force_help);
+  parser.take_settings();
+  const CommonOptions common = parser.parse();
+  const ModelType type = configured_model(name, common);
+  check_writable(out);
+
+  const LoadedCorpus loaded =
+      load_corpus(read_corpus(data), inputs_of({&type, 1}), {.cache = common.cache}, progress());
+  const std::string run = run_id(loaded.corpus, {&type, 1}, common.seed, "train");
+  if (!force) check_model_replaceable(out, run);
+
+  save_model(out, train_model(type, loaded, {.seed = common.seed, .progress = progress()}), run);
+  print("Trained {} on {}\nThe model is {}\n", type.name, describe(loaded.corpus), out.string());
+  return 0;
+}
+
+}  // namespace limbic::cli
