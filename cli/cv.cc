@@ -42,7 +42,7 @@ int cv_command(Parser& parser) {
   check_writable(out / "metrics.json");
 
   Corpus corpus = read_corpus(data);
-  if (corpus.classes.size() > 1) make_folds(corpus.clips, folds);  // refuses an impossible split before the work
+  if (corpus.classes.size() > 1) folds_of(corpus, folds);  // refuses an impossible split before the work
   const LoadedCorpus loaded = load_corpus(std::move(corpus), inputs_of(models), {.cache = common.cache}, progress());
   const std::string run = run_id(loaded.corpus, models, common.seed, to_string(folds));
   if (!force) check_results_replaceable(out, models, run);

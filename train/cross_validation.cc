@@ -48,10 +48,20 @@ std::vector<std::string> unlearnable_classes(const Dataset& data, const Split& s
 
 }  // namespace
 
+std::vector<Split> folds_of(const Corpus& corpus, const FoldOptions& options) {
+  try {
+    return make_folds(corpus.clips, options);
+  } catch (const UsageError&) {
+    throw;
+  } catch (const Error& error) {
+    throw FileError(corpus.location, "{}", error.what());
+  }
+}
+
 Results cross_validate(std::span<const ModelType> models, const LoadedCorpus& data, const FoldOptions& folds,
                        const RunOptions& options) {
   const Dataset& dataset = data.dataset;
-  const std::vector<Split> splits = make_folds(dataset.clips(), folds);
+  const std::vector<Split> splits = folds_of(data.corpus, folds);
   const Index count = std::ssize(splits);
   Results results{.corpus = data.corpus, .split = to_string(folds), .seed = options.seed};
   const auto note = [&](const std::string& text) { options.progress.warn(results.corpus.notes.emplace_back(text)); };
