@@ -72,8 +72,8 @@ HWY_INLINE void sum_patch(Tile<tile_rows, Vectors>& tile, const Patch& patch, co
 }
 
 template <int Vectors>
-HWY_NOINLINE void multiply_tile(const PatchProduct& product, const Region& region, const Pixels pixels,
-                                const Panel panel) {
+HWY_NOINLINE void multiply_tile(const PatchProduct& product, const Region& region, const Pixels& pixels,
+                                const Panel& panel) {
   // Only a tile's last vector can be partial.
   const Index last_width = panel.width - (Vectors - 1) * lane_count;
   const auto width = [=](Index column) { return column < (Vectors - 1) * lane_count ? lane_count : last_width; };
