@@ -107,7 +107,7 @@ HWY_INLINE void save(const float* row, float* values, Index at, Index units) {
 Index direct_width(Cell cell, Index units) { return (cell == Cell::gru ? 2 : gate_count(cell)) * units; }
 
 /// The gates of one sequence's step, given h U + b'. For Cell::gru that is the first half, which leaves r h in `rh`.
-HWY_NOINLINE void step(const Recurrence& k, Index row, Index at, float* rh, const float* from_h) {
+HWY_FLATTEN void step(const Recurrence& k, Index row, Index at, float* rh, const float* from_h) {
   const Index units = k.units;
   float* gates = k.gates + at * gate_count(k.cell) * units;
   float* h = k.h + row * units;
@@ -141,7 +141,7 @@ HWY_NOINLINE void step(const Recurrence& k, Index row, Index at, float* rh, cons
 }
 
 /// The second half of Cell::gru's step, given (r h) U + b'.
-HWY_NOINLINE void finish_gru_step(const Recurrence& k, Index row, Index at, const float* from_rh) {
+HWY_FLATTEN void finish_gru_step(const Recurrence& k, Index row, Index at, const float* from_rh) {
   float* gates = k.gates + at * 3 * k.units;
   float* h = k.h + row * k.units;
   for_each_unit(k.units, [=](Units u) LIMBIC_INLINE_LAMBDA {
@@ -175,7 +175,7 @@ void recur(const Recurrence& k) {
 }
 
 /// The gradients of one sequence's gates, and in `d` those of the recurrent product. For Cell::gru, r's is yet to come.
-HWY_NOINLINE void step_back(const RecurrenceGradient& k, Index row, Index at, float* d) {
+HWY_FLATTEN void step_back(const RecurrenceGradient& k, Index row, Index at, float* d) {
   const Index units = k.units;
   const Lanes clip = splat(k.clip);
   const float* h = k.h_before + at * units;
@@ -221,7 +221,7 @@ HWY_NOINLINE void step_back(const RecurrenceGradient& k, Index row, Index at, fl
 }
 
 /// The gradient of Cell::gru's r, given that of r h.
-HWY_NOINLINE void finish_gru_step_back(const RecurrenceGradient& k, Index row, Index at, float* d, const float* drh) {
+HWY_FLATTEN void finish_gru_step_back(const RecurrenceGradient& k, Index row, Index at, float* d, const float* drh) {
   const Lanes clip = splat(k.clip);
   const float* h = k.h_before + at * k.units;
   float* gates = k.gates + at * 3 * k.units;

@@ -31,9 +31,8 @@ void check_batch_norm(const Tensor& x, const Tensor& weight, const Tensor& bias,
   if (training && x.count() < 2 * weight.count()) {
     throw Error("batch_norm: input is {} but training needs at least two values in each channel", x.shape());
   }
-  if (!(options.momentum >= 0 && options.momentum <= 1)) {
-    throw Error("batch_norm: the momentum must be in [0, 1], not {}", options.momentum);
-  }
+  const bool is_share = options.momentum >= 0 && options.momentum <= 1;
+  if (!is_share) throw Error("batch_norm: the momentum must be in [0, 1], not {}", options.momentum);
   check_epsilon("batch_norm", options.epsilon);
 }
 
