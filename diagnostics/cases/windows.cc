@@ -95,6 +95,13 @@ void add_window_cases(CaseTable& table) {
   add_conv(table, {3, 13, 13, 32}, {3, 3, 32, 64}, thesis, halve);
   add_conv(table, {9, 4, 4, 64}, {3, 3, 64, 128}, thesis, halve);
 
+  // Enough channels and pooling for a gradient that visits only the winners.
+  add_conv(table, {3, table.size(19, 25), table.size(19, 25), 29}, {3, 3, 29, 7}, {.padding = 1},
+           PoolOptions{.size = 2});
+  add_conv(table, {5, 9, 11, 15}, {4, 3, 15, 18}, {.padding = Padding::same, .dilation = {1, 2}},
+           PoolOptions{.size = 3, .keep_partial = true});
+  add_conv(table, {4, 90, 32}, {5, 32, 9}, {.stride = 2, .padding = 1}, PoolOptions{.size = 4});
+
   add_conv(table, {1, 21, 19, 13}, {3, 3, 13, 17}, {.padding = 1}, std::nullopt);
   add_conv(table, {2, 9, 9, 19}, {3, 3, 1, 19}, {.padding = 1, .groups = 19}, std::nullopt);
   add_conv(table, {2, 9, 9, 3}, {3, 3, 3, 5}, {}, PoolOptions{.size = 3, .stride = 2});

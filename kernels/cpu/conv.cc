@@ -40,9 +40,15 @@ void convolve(const Conv& conv) {
   const auto convolve_images = [&](Index begin, Index end, Index part, Index parts) {
     for (Index first = begin; first < end; first += chunk) {
       const Index output = first * shape.output_size();
+      const Index next = first + chunk;
+      const Index ahead = parts == 1 ? std::min(chunk, end - next) : 0;
+      Prefetcher next_chunk;
+      next_chunk.add(conv.winners, next * shape.output_size(), ahead * shape.output_size())
+          .add(conv.y, next * shape.output_size(), ahead * shape.output_size())
+          .add(conv.x, next * shape.input_size(), ahead * shape.input_size());
       run(OnCpu{}, PatchProduct{plan, std::min(chunk, end - first), conv.x + first * shape.input_size(), weights.data(),
                                 bias.data(), conv.y + output, shape.rectify,
-                                conv.winners != nullptr ? conv.winners + output : nullptr, part, parts});
+                                conv.winners != nullptr ? conv.winners + output : nullptr, part, parts, next_chunk});
     }
   };
   // Threads take whole images if there are enough to share evenly, and otherwise a part of each.

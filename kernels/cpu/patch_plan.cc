@@ -131,9 +131,12 @@ PatchPlan plan_forward(const ConvShape& shape) {
                {shape.groups, shape.group_channels(), shape.group_channels(), shape.group_filters()});
 }
 
-PatchPlan plan_input_gradient(const ConvShape& shape, Index padded_filters) {
-  return cross(input_gradient_axis(shape.height), input_gradient_axis(shape.width),
-               {shape.groups, shape.group_filters(), padded_filters, shape.group_channels()});
+PatchPlan plan_input_gradient(const ConvShape& shape, Index dz_group, Index dz_row, Index dz_image) {
+  AxisPlan height = input_gradient_axis(shape.height);
+  AxisPlan width = input_gradient_axis(shape.width);
+  height.source_length = dz_image / dz_row;
+  width.source_length = dz_row / (shape.groups * dz_group);
+  return cross(height, width, {shape.groups, shape.group_filters(), dz_group, shape.group_channels()});
 }
 
 Index images_per_chunk(Index values_per_image) {

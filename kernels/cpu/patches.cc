@@ -112,13 +112,14 @@ HWY_NOINLINE void multiply_tile(const PatchProduct& product, const Region& regio
   });
 }
 
-void multiply_region(const PatchProduct& product, const Region& region, const Panel& panel) {
+void multiply_region(const PatchProduct& product, const Region& region, const Panel& panel, Prefetcher& prefetcher) {
   const Index count = product.images * region.rows * region.columns;
   const Index tiles = ceil_div(count, tile_rows);
   const Index begin = tiles * product.part / product.parts * tile_rows;
   const Index end = tiles * (product.part + 1) / product.parts * tile_rows;
   PixelCursor cursor(region, begin);
   for (Index first = begin; first < end; first += tile_rows) {
+    prefetcher.step();
     Pixels pixels;
     for (int row = 0; row < tile_rows; ++row) {
       pixels.sources[row] = product.source + (region.source + panel.source + cursor.offset(product.plan.source));
@@ -134,6 +135,9 @@ void multiply_region(const PatchProduct& product, const Region& region, const Pa
 void multiply_patches(const PatchProduct& product) {
   const PatchPlan& plan = product.plan;
   const Index stride = round_up(plan.outputs, lane_count);
+  const Index pixels = product.images * plan.target.image / (plan.groups * plan.outputs);
+  Prefetcher prefetcher = product.next_chunk;
+  prefetcher.spread_over(pixels / tile_rows * plan.groups * ceil_div(plan.outputs, panel_width));
   for (Index group = 0; group < plan.groups; ++group) {
     for (Index column = 0; column < plan.outputs; column += panel_width) {
       const Panel panel{.weights = product.weights + group * plan.weight_rows * stride + column,
@@ -142,7 +146,7 @@ void multiply_patches(const PatchProduct& product) {
                         .width = std::min(panel_width, plan.outputs - column),
                         .source = group * plan.source.group,
                         .target = group * plan.target.group + column};
-      for (const Region& region : plan.regions) multiply_region(product, region, panel);
+      for (const Region& region : plan.regions) multiply_region(product, region, panel, prefetcher);
     }
   }
 }

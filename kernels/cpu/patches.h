@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "limbic/kernels/conv.h"
+#include "limbic/kernels/cpu/prefetcher.h"
 
 // Convolution and its input gradient have one form: each target pixel is a patch of source values times the weights.
 // Pixels near an edge have smaller patches, because taps on padding add nothing. A PatchPlan sorts the pixels into
@@ -47,8 +48,8 @@ struct PatchPlan {
 
 /// From x to y.
 PatchPlan plan_forward(const ConvShape& shape);
-/// From dz to dx, where each group of dz's filters is padded to `padded_filters`.
-PatchPlan plan_input_gradient(const ConvShape& shape, Index padded_filters);
+/// From dz to dx, given the distances between dz's groups, rows and images.
+PatchPlan plan_input_gradient(const ConvShape& shape, Index dz_group, Index dz_row, Index dz_image);
 
 /// target = patches of source x weights + bias, then ReLU and max pooling if asked, on the calling thread.
 struct PatchProduct {
@@ -62,6 +63,7 @@ struct PatchProduct {
   std::uint8_t* winners = nullptr;
   /// Threads that share the same images each take one part of every region.
   Index part = 0, parts = 1;
+  Prefetcher next_chunk;
 };
 void run(OnCpu, const PatchProduct& product);
 

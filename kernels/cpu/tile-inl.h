@@ -17,7 +17,7 @@ struct Tile {
   /// Calls visit(sum, row, first column) on each vector. Unrolled, or the sums would have to live in memory.
   template <class Visit>
   HWY_INLINE void for_each(const Visit& visit) {
-#pragma GCC unroll 8
+#pragma GCC unroll 16
     for (int row = 0; row < Rows; ++row) {
 #pragma GCC unroll 4
       for (int vector = 0; vector < Vectors; ++vector) visit(sums[row][vector], row, vector * lane_count);

@@ -17,3 +17,8 @@ HWY_INLINE void store_places(Places places, std::uint8_t* to, Index count) {
   hn::StoreU(hn::TruncateTo(bytes, places), bytes, padded);
   for (Index i = 0; i < count; ++i) to[i] = padded[i];
 }
+
+/// dy where the window has a winner, and 0 where ReLU zeroed it.
+HWY_INLINE Lanes of_winners(Lanes dy, Places places) {
+  return hn::IfThenZeroElse(hn::RebindMask(floats, places == hn::Set(integers, no_winner)), dy);
+}
