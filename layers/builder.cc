@@ -28,7 +28,11 @@ Builder& Builder::conv2d(const ConvLayerOptions& options) { return add(Conv2D(ch
 Builder& Builder::recurrent(const RecurrentOptions& options) { return add(Recurrent(features(), options, *random_)); }
 
 Builder& Builder::standardize(double epsilon) { return add(Standardize(1, epsilon)); }
-Builder& Builder::batch_norm(const BatchNormOptions& options) { return add(BatchNorm(channels(), options)); }
+Builder& Builder::batch_norm(const BatchNormOptions& options) {
+  const Shape flattened = flattened_;  // it mixes no values, so their order still matters to the next layer
+  add(BatchNorm(features(), options)).flattened_ = flattened;
+  return *this;
+}
 
 Builder& Builder::max_pool1d(const PoolOptions& options) { return add(MaxPool(1, options)); }
 Builder& Builder::max_pool2d(const PoolOptions& options) { return add(MaxPool(2, options)); }

@@ -31,6 +31,12 @@ StoredLayout StoredLayout::dense(const Shape& features, Index outputs) {
   return {features + Shape{outputs}, outputs_then_channels(features.rank() + 1), {outputs, features.count()}};
 }
 
+StoredLayout StoredLayout::flattened(const Shape& features) {
+  StoredLayout layout = dense(features, 1);
+  layout.shape = {features.count()};
+  return layout;
+}
+
 StoredLayout StoredLayout::convolution(const Shape& weights) {
   const Shape kernel = weights.first(weights.rank() - 2);
   return {weights, outputs_then_channels(weights.rank()), Shape{weights[-1], weights[-2]} + kernel};
@@ -43,8 +49,8 @@ void Members::parameter(std::string_view name, Tensor& tensor, const StoredLayou
   tensors_.push_back({prefix_ + std::string(name), &tensor, true, layout});
 }
 
-void Members::buffer(std::string_view name, Tensor& tensor) {
-  if (tensor.defined()) tensors_.push_back({prefix_ + std::string(name), &tensor, false});
+void Members::buffer(std::string_view name, Tensor& tensor, const StoredLayout& layout) {
+  if (tensor.defined()) tensors_.push_back({prefix_ + std::string(name), &tensor, false, layout});
 }
 
 void Members::module(std::string_view name, Module& child) {

@@ -18,6 +18,8 @@ struct StoredLayout {
   /// For weights [inputs, outputs] whose inputs are the flattened `features`, channels last. PyTorch keeps
   /// [outputs, inputs], and flattens channels first.
   static StoredLayout dense(const Shape& features, Index outputs);
+  /// For one value for each of the flattened `features`.
+  static StoredLayout flattened(const Shape& features);
   /// For weights [kernel..., channels, filters]. PyTorch keeps [filters, channels, kernel...].
   static StoredLayout convolution(const Shape& weights);
 };
@@ -39,7 +41,7 @@ class Members {
   /// A tensor that is trained. An undefined one is skipped.
   void parameter(std::string_view name, Tensor& tensor, const StoredLayout& layout = {});
   /// A tensor that is saved but not trained.
-  void buffer(std::string_view name, Tensor& tensor);
+  void buffer(std::string_view name, Tensor& tensor, const StoredLayout& layout = {});
   /// A module inside this one. With an empty name, its members count as this one's own.
   void module(std::string_view name, Module& child);
 

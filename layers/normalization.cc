@@ -4,11 +4,12 @@
 
 namespace limbic {
 
-BatchNorm::BatchNorm(Index channels, const BatchNormOptions& options)
-    : options_(options),
-      weight_(Tensor::full({channels}, 1).as_parameter()),
-      bias_(Tensor::zeros({channels}).as_parameter()),
-      running_{Tensor::zeros({channels}), Tensor::full({channels}, 1)},
+BatchNorm::BatchNorm(const Shape& features, const BatchNormOptions& options)
+    : features_(features),
+      options_(options),
+      weight_(Tensor::full({features.count()}, 1).as_parameter()),
+      bias_(Tensor::zeros({features.count()}).as_parameter()),
+      running_{Tensor::zeros({features.count()}), Tensor::full({features.count()}, 1)},
       batches_(Tensor::zeros({}, DType::int32)) {}
 
 Tensor BatchNorm::forward(const Tensor& x, const Mode& mode) const {
@@ -19,10 +20,11 @@ Tensor BatchNorm::forward(const Tensor& x, const Mode& mode) const {
 }
 
 void BatchNorm::declare(Members& members) {
-  members.parameter("weight", weight_);
-  members.parameter("bias", bias_);
-  members.buffer("running_mean", running_.mean);
-  members.buffer("running_var", running_.variance);
+  const StoredLayout layout = StoredLayout::flattened(features_);
+  members.parameter("weight", weight_, layout);
+  members.parameter("bias", bias_, layout);
+  members.buffer("running_mean", running_.mean, layout);
+  members.buffer("running_var", running_.variance, layout);
   members.buffer("num_batches_tracked", batches_);
 }
 

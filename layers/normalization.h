@@ -16,7 +16,9 @@ class Standardize : public Apply {
 /// the batch's mean and variance, and keeps running averages of them for prediction.
 class BatchNorm : public Layer {
  public:
-  explicit BatchNorm(Index channels, const BatchNormOptions& options = {});
+  explicit BatchNorm(Index channels, const BatchNormOptions& options = {}) : BatchNorm(Shape{channels}, options) {}
+  /// After a flatten: `features` is the shape that was flattened, which decides the order of the values in a file.
+  BatchNorm(const Shape& features, const BatchNormOptions& options);
 
   std::string description() const override { return "BatchNorm"; }
 
@@ -24,6 +26,7 @@ class BatchNorm : public Layer {
   Tensor forward(const Tensor& x, const Mode& mode) const override;
   void declare(Members& members) override;
 
+  Shape features_;
   BatchNormOptions options_;
   Tensor weight_, bias_;  // [channels]
   RunningStatistics running_;

@@ -3,6 +3,7 @@
 #include <bit>
 #include <cstring>
 #include <nlohmann/json.hpp>
+#include <utility>
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
@@ -45,15 +46,28 @@ std::string checksum(const TensorFile& contents) {
   return fmt::format("xxh3:{:016x}", hash);
 }
 
+/// PyTorch keeps its counters as int64.
+Tensor narrowed(const std::string& name, const Shape& shape, std::string_view bytes) {
+  std::vector<std::int32_t> values;
+  for (std::int64_t value = 0; bytes.size() >= sizeof value; bytes.remove_prefix(sizeof value)) {
+    std::memcpy(&value, bytes.data(), sizeof value);
+    if (!std::in_range<std::int32_t>(value)) throw Error("tensor \"{}\" holds {}, which is beyond int32", name, value);
+    values.push_back(static_cast<std::int32_t>(value));
+  }
+  return Tensor::from(shape, values);
+}
+
 Tensor read_tensor(const std::string& name, const Json& entry, std::string_view data) {
   const Shape shape(entry.at("shape").get<std::vector<Index>>());
   const auto [begin, end] = entry.at("data_offsets").get<std::array<std::uint64_t, 2>>();
   if (begin > end || end > data.size()) throw Error("it is cut short: tensor \"{}\" is not all there", name);
+  if (entry.at("dtype") == "I64") return narrowed(name, shape, data.substr(begin, end - begin));
   for (const DType dtype : {DType::float32, DType::int32, DType::uint8}) {
     if (entry.at("dtype") != format_name(dtype)) continue;
     return Tensor::from_bytes(shape, dtype, std::as_bytes(std::span(data.substr(begin, end - begin))));
   }
-  throw Error("tensor \"{}\" holds {}; only F32, I32 and U8 can be read", name, entry.at("dtype").get<std::string>());
+  throw Error("tensor \"{}\" holds {}; only F32, I64, I32 and U8 can be read", name,
+              entry.at("dtype").get<std::string>());
 }
 
 TensorFile parse(std::string_view bytes) {

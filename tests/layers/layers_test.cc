@@ -89,6 +89,15 @@ TEST(Module, StateHasPyTorchsLayouts) {
   expect_values(state.at("2.weight"), {1, 6}, {0, 3, 1, 4, 2, 5});  // [output, filter x position]
 }
 
+TEST(Module, BatchNormAfterAFlattenKeepsPyTorchsOrder) {
+  Random random(0);
+  const Sequential net = SequentialBuilder({2, 3}, random).flatten().batch_norm().linear(1);
+  net.parameters()[0].assign(counting({6}));
+  net.parameters()[2].assign(counting({6, 1}));
+  expect_values(net.state().at("1.weight"), {6}, {0, 3, 1, 4, 2, 5});
+  expect_values(net.state().at("2.weight"), {1, 6}, {0, 3, 1, 4, 2, 5});
+}
+
 TEST(Module, AWrongStateChangesNothing) {
   Sequential net = small_cnn(1);
   NamedTensors state = small_cnn(2).state();

@@ -62,6 +62,11 @@ TEST(Safetensors, ReadsAnotherWritersFile) {
   const TemporaryFolder folder;
   write_file(folder / "f", with_length(R"({"a":{"dtype":"U8","shape":[2],"data_offsets":[0,2]}})") + "AB");
   EXPECT_THAT(load_safetensors(folder / "f").tensors.at("a").to_vector<std::uint8_t>(), ElementsAre(65, 66));
+  const std::string counter = with_length(R"({"n":{"dtype":"I64","shape":[],"data_offsets":[0,8]}})");
+  write_file(folder / "f", counter + std::string("\7\0\0\0\0\0\0\0", 8));
+  EXPECT_EQ(load_safetensors(folder / "f").tensors.at("n").item(), 7);
+  write_file(folder / "f", counter + "12345678");
+  EXPECT_THAT(error_of([&] { load_safetensors(folder / "f"); }), HasSubstr("beyond int32"));
 }
 
 TEST(Safetensors, NoCutOrChangedByteGivesOtherContents) {
