@@ -33,7 +33,7 @@ struct PanelProduct {
   Matrix b;  ///< contiguous rows of whole vectors
   float* c;
   Index c_stride;
-  Matrix start;  ///< what the sums start from: zeros, the bias, or c after an earlier block of depth
+  Matrix start;  ///< what is added to the sums: zeros, the bias, or c after an earlier block of depth
   bool relu;
 };
 
@@ -44,11 +44,13 @@ HWY_NOINLINE void multiply_tile(const PanelProduct& product, Index first_row) {
   const auto width = [=](Index column) { return column < (Vectors - 1) * lane_count ? lane_count : last_width; };
   const float* start = product.start.at(first_row, 0);
   Tile<Rows, Vectors> tile;
-  tile.for_each([&](Lanes& sum, int row, Index column) LIMBIC_INLINE_LAMBDA {
-    sum = load(start + row * product.start.row_stride + column, width(column));
-  });
+  tile.for_each([](Lanes& sum, int, Index) LIMBIC_INLINE_LAMBDA { sum = splat(0); });
   tile.accumulate(row_pointers<Rows>(product.a.at(first_row, 0), product.a.row_stride), 0, 1, product.b.data,
                   product.b.row_stride, product.depth);
+  // Added last: one running sum through all blocks of a great depth would round several times worse.
+  tile.for_each([&](Lanes& sum, int row, Index column) LIMBIC_INLINE_LAMBDA {
+    sum += load(start + row * product.start.row_stride + column, width(column));
+  });
   if (product.relu) tile.for_each([](Lanes& sum, int, Index) LIMBIC_INLINE_LAMBDA { sum = relu(sum); });
   const Index c_stride = product.c_stride;
   float* c = product.c + first_row * c_stride;
