@@ -11,8 +11,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-import opensmile  # type: ignore[import-untyped]
-import soundfile  # type: ignore[import-untyped]
+import opensmile
+import soundfile
 from numpy.typing import NDArray
 
 RATE = 16000
