@@ -37,3 +37,9 @@ if(TARGET cli_test)
   add_dependencies(cli_test limbic_cli)
   target_compile_definitions(cli_test PRIVATE LIMBIC_PROGRAM="$<TARGET_FILE:limbic_cli>")
 endif()
+
+# The engine's side of `make parity`.
+add_executable(parity_driver EXCLUDE_FROM_ALL parity/driver.cc)
+limbic_compile_options(parity_driver)
+target_compile_options(parity_driver PRIVATE -O1)
+target_link_libraries(parity_driver PRIVATE limbic::limbic nlohmann_json::nlohmann_json)

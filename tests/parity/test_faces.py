@@ -3,14 +3,12 @@
 import json
 import os
 import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
 
-sys.path.append(str(Path(__file__).parents[2] / "bench" / "peers"))
 from opencv_faces import Face, Peer
 
 DATA = os.environ.get("LIMBIC_TEST_DATA", "")

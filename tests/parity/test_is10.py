@@ -4,13 +4,11 @@ import csv
 import os
 import re
 import subprocess
-import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
 
-sys.path.insert(0, str(Path(__file__).parents[2] / "bench/peers"))
 from opensmile_is10 import Floats, OpenSmileIs10, read_samples
 
 REQUIRED_AGREEMENT = 0.97
