@@ -1,8 +1,6 @@
-"""Runs clang-tidy on the project's sources, skipping those that have passed with the same inputs.
+"""Runs clang-tidy on the project's sources, skipping those that have passed with the same inputs."""
 
-usage: lint.py BUILD_FOLDER [SOURCE...]
-"""
-
+import argparse
 import hashlib
 import json
 import os
@@ -42,12 +40,17 @@ def passes(entry: dict[str, str], build: Path) -> bool:
 
 
 def main() -> int:
-    build = Path(sys.argv[1])
-    chosen = {Path(name).resolve() for name in sys.argv[2:]}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("build", type=Path, help="the folder with compile_commands.json")
+    parser.add_argument("sources", type=Path, nargs="*", help="all, unless some are named")
+    parser.add_argument("--jobs", type=int, default=os.cpu_count())
+    arguments = parser.parse_args()
+    build = arguments.build
+    chosen = {source.resolve() for source in arguments.sources}
     entries = {entry["file"]: entry for entry in json.loads((build / "compile_commands.json").read_text())}
     wanted = [entry for file, entry in entries.items() if not chosen or Path(file).resolve() in chosen]
     PASSED.mkdir(parents=True, exist_ok=True)
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
+    with ThreadPoolExecutor(arguments.jobs) as pool:
         verdicts = list(pool.map(lambda entry: passes(entry, build), wanted))
     print(f"clang-tidy: {sum(verdicts)} of {len(verdicts)} files are clean")
     return 0 if verdicts and all(verdicts) else 1
