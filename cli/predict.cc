@@ -14,7 +14,7 @@ namespace {
 std::string ranking(const Prediction& prediction, std::span<const std::string> classes) {
   std::vector<std::size_t> order(classes.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, std::greater(), [&](std::size_t c) { return prediction.probabilities[c]; });
+  std::ranges::sort(order, {}, [&](std::size_t c) { return std::pair(-prediction.probabilities[c], c); });
   std::vector<std::string> parts;
   parts.reserve(order.size());
   for (const std::size_t c : order) parts.push_back(fmt::format("{} {:.2f}", classes[c], prediction.probabilities[c]));

@@ -16,10 +16,11 @@ struct Source {
   Path sound;     ///< the same take's sound as a file of its own, on a clock of its own; often empty
 };
 
-/// Hashes that tell whether two clips hold the same recording. They are 0 until the clip is loaded.
+/// Hashes that tell whether two clips hold the same recording. They are unset until the clip is loaded.
 struct Fingerprint {
-  std::uint64_t file = 0;      ///< of the bytes of the file
-  std::uint64_t features = 0;  ///< of what was extracted, which another container or other tags do not change
+  std::uint64_t file = 0;  ///< of the bytes of the file
+  /// Of each input that was extracted, which another container or other tags do not change.
+  std::vector<std::uint64_t> features;
 };
 
 /// One labelled take.

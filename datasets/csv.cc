@@ -51,11 +51,11 @@ CsvTable::CsvTable(const Path& file, std::span<const std::string> required) : fi
   Index line = 1;
   read_header(text, line, required);
   while (!text.empty()) {
-    const char* start = text.data();
+    const std::string_view before = text;
     std::optional<Fields> fields = take_record(text, separator_);
     if (!fields) throw error(line, "a quote is never closed");
     add({line, std::move(*fields)});
-    line += std::count(start, text.data(), '\n');
+    line += std::ranges::count(before.substr(0, before.size() - text.size()), '\n');
   }
 }
 

@@ -44,16 +44,20 @@ std::vector<Index> deal_clips(std::span<const Clip> clips, Index folds, std::uin
   std::vector<Index> order(clips.size());
   std::iota(order.begin(), order.end(), 0);
   Random(seed).shuffle(order);
-  std::ranges::stable_sort(order, {}, [&](Index clip) { return clips[clip].label; });
+  std::map<int, std::vector<Index>> of_class;
+  for (const Index clip : order) of_class[clips[clip].label].push_back(clip);
   std::vector<Index> fold_of(clips.size());
-  for (Index i = 0; i < std::ssize(order); ++i) fold_of[order[i]] = i % folds;
+  Index dealt = 0;
+  for (const auto& [label, members] : of_class) {
+    for (const Index clip : members) fold_of[clip] = dealt++ % folds;
+  }
   return fold_of;
 }
 
 std::vector<std::string> in_natural_order(const std::set<std::string>& names) {
   std::vector<std::string> sorted(names.begin(), names.end());
   std::erase(sorted, "");
-  std::ranges::stable_sort(sorted, natural_less);
+  std::ranges::sort(sorted, natural_less);
   return sorted;
 }
 

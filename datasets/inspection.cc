@@ -29,14 +29,14 @@ void listen(const Path& file, const MediaInfo& info, Clip& clip, Findings& findi
   findings.duration = std::max(findings.duration, duration);
   findings.formats.push_back(fmt::format("sound at {} Hz, {}", info.sample_rate, counted(info.channels, "channel")));
   findings.warnings.insert(findings.warnings.end(), sound.warnings.begin(), sound.warnings.end());
-  clip.fingerprint.features =
-      hash_of({reinterpret_cast<const char*>(sound.samples.data()), sound.samples.size() * sizeof(float)});
+  clip.fingerprint.features = {
+      hash_of({reinterpret_cast<const char*>(sound.samples.data()), sound.samples.size() * sizeof(float)})};
 }
 
 Findings examine(Clip& clip) {
   const Source& source = clip.source;
   const TimeSpan& span = source.span;
-  clip.fingerprint.features = hash_of(fmt::format("{} {}", span.start, span.end), clip.fingerprint.file);
+  clip.fingerprint.features = {hash_of(fmt::format("{} {}", span.start, span.end), clip.fingerprint.file)};
   Findings findings;
   MediaInfo info;
   try {

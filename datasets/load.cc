@@ -58,9 +58,9 @@ void use_sound_files(Corpus& corpus) {
   }
 }
 
-std::uint64_t hash_of_rows(const Track& track, std::uint64_t seed) {
+std::uint64_t hash_of_rows(const Track& track) {
   const auto size = static_cast<std::size_t>(track.rows.count() * size_of(track.rows.dtype()));
-  return hash_of({static_cast<const char*>(track.rows.raw_data()), size}, seed);
+  return hash_of({static_cast<const char*>(track.rows.raw_data()), size});
 }
 
 void note_duplicates(Corpus& corpus) {
@@ -102,14 +102,14 @@ LoadedCorpus load_corpus(Corpus corpus, const Extractors& extractors, const Load
   std::vector<std::map<std::string, Track>> tracks(corpus.clips.size());
   const std::vector<Index> kept = scan_clips(corpus, "features", progress, [&](Index number, Clip& clip) {
     Warnings warnings;
-    clip.fingerprint.features = 0;
+    clip.fingerprint.features.clear();
     for (const auto& input : inputs) {
       const Track& track = tracks[number][input->name()] = supply.get(*input, clip);
       if (window_shape_of(track) != input->window_shape()) {
         throw Error("the extractor \"{}\" promises windows of {} but made {}", input->name(), input->window_shape(),
                     window_shape_of(track));
       }
-      clip.fingerprint.features = hash_of_rows(track, clip.fingerprint.features);
+      clip.fingerprint.features.push_back(hash_of_rows(track));
       for (const std::string& warning : track.warnings) {
         if (std::ranges::count(warnings, warning) == 0) warnings.push_back(warning);
       }

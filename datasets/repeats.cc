@@ -23,12 +23,12 @@ std::uint64_t content_hash(const Path& file) {
 }
 
 void ContentSet::add(const Clip& clip) {
-  if (clip.fingerprint.features != 0) features_.insert(clip.fingerprint.features);
+  features_.insert(clip.fingerprint.features.begin(), clip.fingerprint.features.end());
   if (clip.fingerprint.file != 0) spans_[clip.fingerprint.file].push_back(clip.source.span);
 }
 
 bool ContentSet::is_repeated_by(const Clip& clip) const {
-  if (features_.contains(clip.fingerprint.features)) return true;
+  if (std::ranges::any_of(clip.fingerprint.features, [&](auto hash) { return features_.contains(hash); })) return true;
   const auto same_file = spans_.find(clip.fingerprint.file);
   const TimeSpan& own = clip.source.span;
   const auto overlaps = [&](const TimeSpan& other) { return own.start < other.end && other.start < own.end; };
@@ -37,9 +37,9 @@ bool ContentSet::is_repeated_by(const Clip& clip) const {
 
 std::vector<std::vector<std::string>> duplicate_groups(std::span<const Clip> clips) {
   std::vector<std::vector<std::string>> groups;
-  std::map<std::uint64_t, std::size_t> group_of;
+  std::map<std::vector<std::uint64_t>, std::size_t> group_of;
   for (const Clip& clip : clips) {
-    if (clip.fingerprint.features == 0) continue;
+    if (clip.fingerprint.features.empty()) continue;
     const auto [group, is_new] = group_of.try_emplace(clip.fingerprint.features, groups.size());
     if (is_new) groups.emplace_back();
     groups[group->second].push_back(clip.name);

@@ -21,7 +21,7 @@ std::uint64_t content_hash(const Path& file);
 class ContentSet {
  public:
   void add(const Clip& clip);
-  /// Whether the clip has the features of an added clip, or overlaps one in a file with the same bytes.
+  /// Whether the clip shares an input with an added clip, or overlaps one in a file with the same bytes.
   bool is_repeated_by(const Clip& clip) const;
 
  private:

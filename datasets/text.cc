@@ -25,11 +25,12 @@ std::string read_text(const Path& file) {
   const std::string_view bytes = mapped.bytes();
   if (bytes.size() > limit) throw FileError(file, "is over {} MB, the limit for a text file", limit >> 20);
   if (bytes.empty()) return {};
-  const int size = static_cast<int>(bytes.size());
   int mark = 0;
   UErrorCode status = U_ZERO_ERROR;
-  const char* encoding = ucnv_detectUnicodeSignature(bytes.data(), size, &mark, &status);
-  const std::string text = to_utf8({bytes.data() + mark, size - mark, encoding != nullptr ? encoding : "UTF-8"});
+  const char* encoding = ucnv_detectUnicodeSignature(bytes.data(), bytes.size(), &mark, &status);
+  const std::string_view body = bytes.substr(mark);
+  const std::string text =
+      to_utf8(icu::UnicodeString(body.data(), body.size(), encoding != nullptr ? encoding : "UTF-8"));
 
   std::string lines;
   lines.reserve(text.size());

@@ -33,7 +33,7 @@ class WorkFolder {
 };
 
 std::vector<ModelType> quick_models(const DemoOptions& options) {
-  std::vector<Assignment> settings = {{"window", "0.8"}, {"overlap", "0.75"}, {"batch", "8"}, {"epochs", "6"}};
+  std::vector<Assignment> settings = {{"window", "0.8"}, {"overlap", "0.75"}, {"batch", "8"}, {"epochs", "8"}};
   settings.insert(settings.end(), options.settings.begin(), options.settings.end());
   std::vector<ModelType> models = model_types();
   for (const std::string& warning : configure(models, settings)) options.run.progress.warn(warning);
@@ -50,7 +50,7 @@ DemoOutcome run_demo(const DemoOptions& options) {
   const Path model_file = folder / "model.safetensors";
 
   run.progress.step({"generating a corpus", 0, 1});
-  const Path manifest = generate_corpus(folder / "corpus", {.subjects = 6, .clips = 2, .seconds = seconds});
+  const Path manifest = generate_corpus(folder / "corpus", {.subjects = 6, .clips = 3, .seconds = seconds});
   const Path new_manifest = generate_corpus(folder / "new", {.seed = 1, .subjects = 1, .clips = 1, .seconds = seconds});
   run.progress.step({"generating a corpus", 1, 1});
 
@@ -62,7 +62,7 @@ DemoOutcome run_demo(const DemoOptions& options) {
   }
   Results results = cross_validate(models, data, {.folds = 3}, run);
   save_results(folder / "results", results, id);
-  save_model(model_file, train_model(models[0], data, run), id);
+  save_model(model_file, train_model(model_type("decision-fusion", models), data, run), id);
 
   DemoOutcome outcome{std::move(results), Model::load(model_file, run.device), read_corpus(new_manifest)};
   for (const Clip& clip : outcome.strangers.clips) outcome.predictions.push_back(outcome.model.predict(clip.source));

@@ -15,7 +15,7 @@ struct DemoOptions {
 
 struct DemoOutcome {
   Results results;                      ///< of cross-validating every built-in model
-  Model model;                          ///< the first of them, trained on the whole corpus, saved and loaded again
+  Model model;                          ///< decision-fusion, trained on the whole corpus, saved and loaded again
   Corpus strangers;                     ///< a clip of each class by a generated speaker whom the model has not met
   std::vector<Prediction> predictions;  ///< [strangers' clips]
 };

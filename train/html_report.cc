@@ -10,7 +10,7 @@ namespace limbic {
 namespace {
 
 constexpr const char* style = R"(
-body { font: 15px/1.5 system-ui, sans-serif; color: #1d2430; max-width: 60em; margin: 2em auto; padding: 0 1em }
+body { font: 15px/1.5 system-ui, sans-serif; color: #1d2430; max-width: 72em; margin: 2em auto; padding: 0 1em }
 h1 { font-size: 1.5em } h2 { margin-top: 2em; border-bottom: 1px solid #ccd } h3 { font-size: 1em; margin: 1.5em 0 .3em }
 .scroll { overflow-x: auto } table { border-collapse: collapse; font-variant-numeric: tabular-nums }
 th, td { padding: .25em .7em; text-align: right; border-bottom: 1px solid #e4e6ec; white-space: nowrap }

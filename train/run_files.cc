@@ -29,8 +29,8 @@ std::string run_id(const Corpus& loaded, std::span<const ModelType> models, std:
   std::uint64_t hash = hash_of(fmt::format("{} {} {} {}", LIMBIC_VERSION, thread_count(), seed, job));
   for (const ModelType& type : models) hash = hash_of(type.name + type.settings.to_json(), hash);
   for (const Clip& clip : loaded.clips) {
-    hash = hash_of(fmt::format("{}\n{}\n{}", clip.fingerprint.features, loaded.classes.at(clip.label), clip.subject),
-                   hash);
+    hash = hash_of(clip.subject, hash_of(loaded.classes.at(clip.label), hash));
+    for (const std::uint64_t features : clip.fingerprint.features) hash = hash_of(std::to_string(features), hash);
   }
   return fmt::format("{:016x}", hash);
 }

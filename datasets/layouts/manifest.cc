@@ -89,7 +89,8 @@ class SpanReader {
       double part = 0;
       const auto [stop, error] = std::from_chars(next, end, part);
       total = total * 60 + part;
-      if (error != std::errc() || !(part >= 0 && total < limit) || (stop != end && *stop != ':')) {
+      const bool in_range = part >= 0 && total < limit;  // which NaN is not
+      if (error != std::errc() || !in_range || (stop != end && *stop != ':')) {
         throw refuse("is not a time in seconds, such as 75.5 or 1:15.5");
       }
       if (stop == end) return total;

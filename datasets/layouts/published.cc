@@ -23,7 +23,7 @@ struct Take {
 
 /// In the pattern, # stands for a digit and ? for a letter.
 bool matches(std::string_view text, std::string_view pattern) {
-  return std::ranges::equal(text, pattern, [](unsigned char letter, char wanted) {
+  return std::ranges::equal(text, pattern, [](unsigned char letter, unsigned char wanted) {
     return wanted == '#' ? std::isdigit(letter) != 0 : wanted == '?' ? std::isalpha(letter) != 0 : letter == wanted;
   });
 }

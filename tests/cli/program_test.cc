@@ -112,11 +112,12 @@ class Program : public ::testing::Test {
   }
 
   static void expect_each_named(const std::map<std::string, std::string>& bad, const std::string& text) {
-    for (const auto& [name, cause] : bad) {
-      const Words lines = lines_of(text);
-      const auto line = std::ranges::find_if(lines, [&name = name](const auto& l) { return l.find(name) != l.npos; });
+    const Words lines = lines_of(text);
+    for (const auto& file : bad) {
+      const std::string& name = file.first;
+      const auto line = std::ranges::find_if(lines, [&](const auto& l) { return l.find(name) != l.npos; });
       ASSERT_NE(line, lines.end()) << name << " is not in:\n" << text;
-      EXPECT_THAT(std::string(*line).erase(line->find(name), name.size()), HasSubstr(cause));
+      EXPECT_THAT(std::string(*line).erase(line->find(name), name.size()), HasSubstr(file.second));
     }
   }
 

@@ -167,13 +167,14 @@ TEST_F(CorpusTest, ManifestsAsPeopleSaveThem) {
                                             u"clips/\u00e9.wav\tjoy\t10\r\n")) {
     utf16 += {static_cast<char>(unit & 255), static_cast<char>(unit >> 8)};
   }
+  const std::string untidy =
+      "path , label , subject, start,,\n \"Clips/A, B.WAV\" ,\u00a0sad , 2,\"1,5\"\n# next\npath,label,subject,start\n"
+      "clips/\u00e9.wav,\"joy\",10,0,,,\n";
   const Strings forms = {
       "path,label,subject,start\n\"clips/a, b.wav\",sad,2,1.5\nclips/\u00e9.wav,joy,10,",
       "\xef\xbb\xbfPath;LABEL;Subject;Start\r\nclips\\a, b.wav;sad;2;1,5\r\n;;;\r\n\r\nclips\\\u00e9.wav;joy;10;\r\n",
       "My \"corpus, 2024\n\nsep=|\nsubject|start|label|path\r2|0:01.5|sad|clips/a, b.wav\r10||joy|clips/e\u0301.wav\r",
-      "path , label , subject, start,,\n \"Clips/A, B.WAV\" ,\u00a0sad , 2,\"1,5\"\n# next\npath,label,subject,start\n"
-      "clips/\u00e9.wav,\"joy\",10,0,,,\n",
-      utf16};
+      untidy, utf16};
   for (const std::string& form : forms) {
     const Corpus corpus = read_manifest(form);
     ASSERT_THAT(describe(corpus), ElementsAre("clips/a, b.wav sad 2", "clips/\u00e9.wav joy 10")) << form;
@@ -272,7 +273,8 @@ TEST(Folds, ASplitByClipIsStratifiedAndSeeded) {
 
 TEST(Folds, RepeatedContentIsNeverOnBothSides) {
   std::vector<Clip> clips = clips_of({"a", "b", "c"});
-  clips[0].fingerprint.features = clips[2].fingerprint.features = 7;
+  clips[0].fingerprint.features = {7, 1};  // the same sound, with another picture
+  clips[2].fingerprint.features = {7, 2};
   for (const int i : {1, 3, 4}) clips[i].fingerprint.file = 9;
   clips[1].source.span = {0, 5};
   clips[3].source.span = {5, 8};  // touches clip 1
