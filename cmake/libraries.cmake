@@ -21,6 +21,8 @@ function(limbic_library name)
 endfunction()
 
 limbic_sources(sources kernels tensor layers optim)
+list(FILTER sources EXCLUDE REGEX "/kernels/cuda/[^/]*$")
+file(GLOB limbic_cuda_sources CONFIGURE_DEPENDS kernels/cuda/*.cc kernels/cuda/*.cu)
 limbic_library(nn ${sources})
 target_include_directories(limbic_nn PUBLIC ${limbic_include_dir})
 target_link_libraries(limbic_nn PUBLIC fmt::fmt PkgConfig::highway

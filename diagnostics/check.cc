@@ -1,11 +1,13 @@
 #include "limbic/diagnostics/check.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <limits>
 #include <tuple>
 
 #include "limbic/kernels/cpu/targets.h"
+#include "limbic/kernels/cuda/runtime.h"
 #include "limbic/kernels/parallel.h"
 #include "limbic/tensor/autograd.h"
 #include "limbic/tensor/ops/elementwise.h"
@@ -87,7 +89,45 @@ bool has_slopes(const OpCase& op_case) {
   return op_case.has_true_gradient && std::ranges::any_of(op_case.inputs, &Tensor::is_parameter);
 }
 
+void check_cpu(const std::vector<OpCase>& cases, const std::vector<Tensors>& expected, Device device,
+               std::vector<CheckResult>& results) {
+  for (const std::string& target : simd_targets()) {
+    const SimdTargetScope scope(target);
+    for (std::size_t n = 0; n < cases.size(); ++n) {
+      note(results, cases[n], target, largest_error(run_case(cases[n], device), expected[n]), reference_tolerance);
+    }
+  }
+}
+
+void check_gpu(const std::vector<OpCase>& cases, const std::vector<Tensors>& expected,
+               std::vector<CheckResult>& results) {
+  const PrecisionScope strict(Precision::float32);
+  for (std::size_t n = 0; n < cases.size(); ++n) {
+    const double error = largest_error(run_case(cases[n], Device::cuda), expected[n]);
+    note(results, cases[n], "cuda float32", error, reference_tolerance);
+  }
+  const PrecisionScope fast(Precision::tf32);
+  if (!kernels::cuda::uses_tf32()) return;
+  for (const OpCase& original : cases) {
+    const OpCase op_case = for_tf32(original);
+    const double error = largest_error(run_case(op_case, Device::cuda), run_case(op_case, Device::reference));
+    note(results, op_case, "cuda tf32", error, tf32_tolerance);
+  }
+}
+
 }  // namespace
+
+OpCase for_tf32(OpCase op_case) {
+  if (op_case.op.find("relu") == std::string::npos) return op_case;
+  op_case.inputs = copies_on(Device::cpu, op_case.inputs);
+  for (const Tensor& input : op_case.inputs) {
+    if (!input.defined() || input.dtype() != DType::float32) continue;
+    for (float& value : std::span(input.data(), input.count())) {
+      value = std::bit_cast<float>(std::bit_cast<std::uint32_t>(value) >> 13 << 13);
+    }
+  }
+  return op_case;
+}
 
 Tensors run_case(const OpCase& op_case, Device device) {
   const Tensors inputs = copies_on(device, op_case.inputs);
@@ -151,11 +191,10 @@ std::vector<CheckResult> check_ops(const std::vector<OpCase>& cases, Device devi
   for (std::size_t n = 0; n < cases.size(); ++n) {
     if (has_slopes(cases[n])) note(results, cases[n], "slopes", slope_errors[n], slope_tolerance);
   }
-  for (const std::string& target : simd_targets()) {
-    const SimdTargetScope scope(target);
-    for (std::size_t n = 0; n < cases.size(); ++n) {
-      note(results, cases[n], target, largest_error(run_case(cases[n], device), expected[n]), reference_tolerance);
-    }
+  if (device == Device::cuda) {
+    check_gpu(cases, expected, results);
+  } else {
+    check_cpu(cases, expected, device, results);
   }
   std::ranges::sort(results, {}, [](const CheckResult& result) { return std::tie(result.op, result.target); });
   return results;

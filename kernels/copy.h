@@ -32,6 +32,7 @@ struct Copy {
 };
 void run(OnReference, const Copy& copy);
 void run(OnCpu, const Copy& copy);
+void run(OnCuda, const Copy& copy);
 
 /// to[i] = value
 struct Fill {
@@ -42,11 +43,13 @@ struct Fill {
 };
 void run(OnReference, const Fill& fill);
 void run(OnCpu, const Fill& fill);
+void run(OnCuda, const Fill& fill);
 
 /// Adds 1 to a counter on the device. Counters live there so that a recorded step can be replayed.
 struct Increment {
   std::int32_t* counter;
 };
 inline void run(OnHost, const Increment& increment) { ++*increment.counter; }
+void run(OnCuda, const Increment& increment);
 
 }  // namespace limbic::kernels

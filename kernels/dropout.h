@@ -21,5 +21,6 @@ struct DropoutMask {
   }
 };
 void run(OnHost, const DropoutMask& dropout);
+void run(OnCuda, const DropoutMask& dropout);
 
 }  // namespace limbic::kernels

@@ -11,9 +11,16 @@ LIMBIC_LANES inline Lanes power(Lanes x, Lanes p) {
 /// Calls use(f), where f(a, b, c) computes the function. Gradients take dy first.
 template <class Use>
 LIMBIC_LANES void with_function(Function function, const Use& use) {
-#define LIMBIC_FUNCTION(name, equation) \
-  case Function::name:                  \
-    return use([](Lanes a, [[maybe_unused]] Lanes b, [[maybe_unused]] Lanes c) LIMBIC_LANES { return equation; })
+// A struct, because nvcc allows no attribute on a lambda here and Highway needs one.
+#define LIMBIC_FUNCTION(name, equation)                                                                  \
+  case Function::name: {                                                                                 \
+    struct Equation {                                                                                    \
+      LIMBIC_LANES Lanes operator()(Lanes a, [[maybe_unused]] Lanes b, [[maybe_unused]] Lanes c) const { \
+        return equation;                                                                                 \
+      }                                                                                                  \
+    };                                                                                                   \
+    return use(Equation{});                                                                              \
+  }
 
   switch (function) {
     LIMBIC_FUNCTION(add, a + b);

@@ -30,5 +30,6 @@ struct Gemm {
 };
 void run(OnReference, const Gemm& gemm);
 void run(OnCpu, const Gemm& gemm);
+void run(OnCuda, const Gemm& gemm);
 
 }  // namespace limbic::kernels

@@ -45,5 +45,6 @@ struct Map {
 };
 void run(OnReference, const Map& map);
 void run(OnCpu, const Map& map);
+void run(OnCuda, const Map& map);
 
 }  // namespace limbic::kernels

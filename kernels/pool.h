@@ -21,6 +21,7 @@ struct Pool {
 };
 void run(OnReference, const Pool& pool);
 void run(OnCpu, const Pool& pool);
+void run(OnCuda, const Pool& pool);
 
 /// Each window's dy goes to its first maximum, or in equal shares to all of its inputs.
 struct PoolGradient {
@@ -32,5 +33,6 @@ struct PoolGradient {
 };
 void run(OnReference, const PoolGradient& pool);
 void run(OnCpu, const PoolGradient& pool);
+void run(OnCuda, const PoolGradient& pool);
 
 }  // namespace limbic::kernels

@@ -54,6 +54,7 @@ struct Recurrence {
 };
 void run(OnReference, const Recurrence& recurrence);
 void run(OnCpu, const Recurrence& recurrence);
+void run(OnCuda, const Recurrence& recurrence);
 
 /// Takes the gradient back through the steps. Those of the weights and the input are products with what it leaves in
 /// `gates` and `kept`, which the caller makes for all steps at once.
@@ -72,6 +73,7 @@ struct RecurrenceGradient {
 };
 void run(OnReference, const RecurrenceGradient& recurrence);
 void run(OnCpu, const RecurrenceGradient& recurrence);
+void run(OnCuda, const RecurrenceGradient& recurrence);
 
 }  // namespace kernels
 }  // namespace limbic

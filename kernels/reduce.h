@@ -16,6 +16,7 @@ struct Reduce {
 };
 void run(OnReference, const Reduce& reduce);
 void run(OnCpu, const Reduce& reduce);
+void run(OnCuda, const Reduce& reduce);
 
 /// position[o, i] = the first n at which x[o, n, i] is largest
 struct ArgMax {
@@ -24,5 +25,6 @@ struct ArgMax {
   std::int32_t* position;  ///< [outer, inner]
 };
 void run(OnHost, const ArgMax& argmax);
+void run(OnCuda, const ArgMax& argmax);
 
 }  // namespace limbic::kernels

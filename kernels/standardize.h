@@ -16,6 +16,7 @@ struct Standardize {
 };
 void run(OnReference, const Standardize& standardize);
 void run(OnCpu, const Standardize& standardize);
+void run(OnCuda, const Standardize& standardize);
 
 /// dx = scale (dy - mean(dy) - y mean(dy y)), for each row
 struct StandardizeGradient {
@@ -27,5 +28,6 @@ struct StandardizeGradient {
 };
 void run(OnReference, const StandardizeGradient& standardize);
 void run(OnCpu, const StandardizeGradient& standardize);
+void run(OnCuda, const StandardizeGradient& standardize);
 
 }  // namespace limbic::kernels

@@ -13,6 +13,7 @@ struct Take {
   void* y;                      ///< [count, row_bytes]
 };
 void run(OnHost, const Take& take);
+void run(OnCuda, const Take& take);
 
 /// dx[r] = the sum of dy[i] over the i that took row r
 struct TakeGradient {
@@ -22,5 +23,6 @@ struct TakeGradient {
   float* dx;                    ///< [rows, row_size]
 };
 void run(OnHost, const TakeGradient& take);
+void run(OnCuda, const TakeGradient& take);
 
 }  // namespace limbic::kernels

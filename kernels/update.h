@@ -53,6 +53,7 @@ struct AdamUpdate {
 };
 void run(OnReference, const AdamUpdate& adam);
 void run(OnCpu, const AdamUpdate& adam);
+void run(OnCuda, const AdamUpdate& adam);
 
 struct SgdUpdate {
   std::span<const UpdateSlot> slots;
@@ -62,5 +63,6 @@ struct SgdUpdate {
 };
 void run(OnReference, const SgdUpdate& sgd);
 void run(OnCpu, const SgdUpdate& sgd);
+void run(OnCuda, const SgdUpdate& sgd);
 
 }  // namespace limbic::kernels

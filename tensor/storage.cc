@@ -61,16 +61,22 @@ CachingAllocator& allocator_of(Device device) {
 
 }  // namespace
 
-Storage::Storage(std::size_t bytes, Device device)
-    : block_(allocator_of(device).take(bytes)), size_(bytes), device_(device) {
-  block_.expose(bytes);
+Storage::Storage(std::size_t bytes, Device device) : size_(bytes), device_(device) {
+  if (device == Device::cuda) {
+    gpu_.emplace(bytes);
+  } else {
+    host_.emplace(allocator_of(device).take(bytes)).expose(bytes);
+  }
 }
 
 Storage::~Storage() {
-  block_.expose(0);
-  allocator_of(device_).give_back(std::move(block_));
+  if (!host_) return;
+  host_->expose(0);
+  allocator_of(device_).give_back(std::move(*host_));
 }
 
-MemoryUse memory_use(Device device) { return allocator_of(device).use(); }
+MemoryUse memory_use(Device device) {
+  return device == Device::cuda ? kernels::cuda::memory_use() : allocator_of(device).use();
+}
 
 }  // namespace limbic

@@ -1,9 +1,12 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 
 #include "limbic/kernels/cpu/memory.h"
+#include "limbic/kernels/cuda/memory.h"
 #include "limbic/kernels/launch.h"
+#include "limbic/kernels/memory_use.h"
 
 namespace limbic {
 
@@ -16,21 +19,15 @@ class Storage {
   Storage(const Storage&) = delete;
   Storage& operator=(const Storage&) = delete;
 
-  void* data() const { return block_.data(); }
+  void* data() const { return host_ ? host_->data() : gpu_->data(); }
   std::size_t size() const { return size_; }
   Device device() const { return device_; }
 
  private:
-  HostBlock block_;
+  std::optional<HostBlock> host_;
+  std::optional<kernels::cuda::Block> gpu_;
   std::size_t size_;
   Device device_;
-};
-
-struct MemoryUse {
-  std::size_t in_use = 0;  ///< bytes under live tensors
-  std::size_t peak = 0;    ///< the most that in_use has been
-  std::size_t cached = 0;  ///< bytes kept for later tensors
-  std::size_t system_allocations = 0;
 };
 
 MemoryUse memory_use(Device device = Device::cpu);

@@ -8,6 +8,17 @@
 #include "limbic/tensor/storage.h"
 
 namespace limbic {
+namespace {
+
+/// At most one of the two devices is the GPU.
+void copy_bytes(void* to, Device to_device, const void* from, Device from_device, std::size_t bytes) {
+  if (bytes == 0) return;
+  if (to_device == Device::cuda) return kernels::cuda::upload(to, from, bytes);
+  if (from_device == Device::cuda) return kernels::cuda::download(to, from, bytes);
+  std::memcpy(to, from, bytes);
+}
+
+}  // namespace
 
 Tensor Tensor::empty(const Shape& shape, DType dtype, Device device) {
   Tensor tensor;
@@ -29,7 +40,7 @@ Tensor Tensor::from_bytes(const Shape& shape, DType dtype, std::span<const std::
     throw Error("tensor: shape {} needs {} values but got {}", shape, shape.count(), bytes.size() / size_of(dtype));
   }
   Tensor tensor = empty(shape, dtype, device);
-  if (!bytes.empty()) std::memcpy(tensor.raw_data(), bytes.data(), bytes.size());
+  copy_bytes(tensor.raw_data(), device, bytes.data(), Device::cpu, bytes.size());
   return tensor;
 }
 
@@ -57,8 +68,8 @@ void* Tensor::typed_data(DType dtype) const {
 }
 
 void Tensor::copy_to_host(DType dtype, void* destination) const {
-  const Tensor values = (is_contiguous() ? *this : clone()).to(Device::cpu);
-  if (count() > 0) std::memcpy(destination, values.typed_data(dtype), count() * size_of(dtype));
+  const Tensor values = is_contiguous() ? *this : clone();
+  copy_bytes(destination, Device::cpu, values.typed_data(dtype), device(), count() * size_of(dtype));
 }
 
 double Tensor::item() const {
@@ -71,8 +82,9 @@ double Tensor::item() const {
 Tensor Tensor::to(Device device) const {
   if (device == this->device()) return detach();
   const Tensor source = is_contiguous() ? *this : clone();
-  const std::span bytes(static_cast<const std::byte*>(source.raw_data()), count() * size_of(dtype_));
-  return from_bytes(shape_, dtype_, bytes, device);
+  Tensor copy = empty(shape_, dtype_, device);
+  copy_bytes(copy.raw_data(), device, source.raw_data(), source.device(), count() * size_of(dtype_));
+  return copy;
 }
 
 Tensor Tensor::clone() const {

@@ -43,3 +43,19 @@ add_executable(parity_driver EXCLUDE_FROM_ALL parity/driver.cc)
 limbic_compile_options(parity_driver)
 target_compile_options(parity_driver PRIVATE -O1)
 target_link_libraries(parity_driver PRIVATE limbic::limbic nlohmann_json::nlohmann_json)
+
+# The CUDA sources, compiled by the host compiler for the emulator. As objects they take the place of the library's own.
+find_package(Boost REQUIRED COMPONENTS context)
+limbic_sources(sources emulator)
+add_library(emulated_cuda OBJECT ${sources} ${limbic_cuda_sources})
+set_source_files_properties(${limbic_cuda_sources} PROPERTIES LANGUAGE CXX)
+target_compile_options(emulated_cuda PRIVATE -O2 -g1 PUBLIC -Wno-unknown-pragmas -fno-strict-aliasing)
+limbic_compile_options(emulated_cuda)
+if(NOT LIMBIC_SANITIZE)  # a GPU refuses a misaligned access
+  set_source_files_properties(${limbic_cuda_sources} PROPERTIES
+                              COMPILE_OPTIONS "-fsanitize=alignment;-fsanitize-undefined-trap-on-error")
+endif()
+target_include_directories(emulated_cuda PUBLIC emulator/include ${PROJECT_SOURCE_DIR})
+target_link_libraries(emulated_cuda PUBLIC limbic::nn Boost::context)
+limbic_test(cuda emulated_cuda limbic::limbic)
+target_include_directories(cuda_test BEFORE PRIVATE emulator/include)
