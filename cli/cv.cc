@@ -28,16 +28,19 @@ int cv_command(Parser& parser) {
   Path out;
   std::string count = "5";
   std::string split = "subject";
+  bool validate = false;
   bool force = false;
   parser.required("DATA", &data, data_help);
   parser.required("--model NAME[,NAME...]", &names, "One or several of: " + model_names());
   parser.required("--out DIR", &out, results_help);
   parser.optional("--folds N|loso", &count, "loso leaves one subject out; default: 5");
   parser.optional("--split subject|clip", &split, "clip lets a person be on both sides; default: subject");
+  parser.flag("--validate", &validate, "For choosing settings: score validation subjects inside each training fold");
   parser.flag("--force", &force, force_help);
   parser.take_settings();
   const CommonOptions common = parser.parse();
-  const FoldOptions folds = fold_options(count, split, common.seed);
+  FoldOptions folds = fold_options(count, split, common.seed);
+  folds.validation = validate;
   const std::vector<ModelType> models = configured_models(names, common);
   check_writable(out / "metrics.json");
 

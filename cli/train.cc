@@ -25,7 +25,7 @@ int train_command(Parser& parser) {
   const std::string run = run_id(loaded.corpus, {&type, 1}, common.seed, "train");
   if (!force) check_model_replaceable(out, run);
 
-  save_model(out, train_model(type, loaded, {.seed = common.seed, .progress = progress()}), run);
+  train_model(type, loaded, {.seed = common.seed, .progress = progress()}).save(out, run);
   print("Trained {} on {}\nThe model is {}\n", type.name, describe(loaded.corpus), out.string());
   return 0;
 }

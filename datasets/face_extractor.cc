@@ -73,9 +73,9 @@ FaceExtractor::FaceExtractor(FaceOptions options) : options_(std::move(options))
 }
 
 std::string FaceExtractor::identity() const {
-  return fmt::format("faces version {}, {}, {} pixels, {} frames a second, windows of {} s every {} s", version,
+  return fmt::format("faces version {}, {}, {} pixels, {} frames a second, windows of {} s every {} s{}", version,
                      options_.detector, options_.size, options_.frame_rate, options_.windowing.length,
-                     options_.windowing.hop);
+                     options_.windowing.hop, options_.needs_motion ? ", moving" : "");
 }
 
 Shape FaceExtractor::window_shape() const {
@@ -92,10 +92,17 @@ Track FaceExtractor::extract(const Source& source) const {
     if (followed.frames[frame].face) face_frames.push_back(frame);
   }
   if (face_frames.empty()) throw FileError(source.path, "no face was found");
+  const auto crop = [&](Index frame) -> const auto& { return followed.frames[frame].face->crop.pixels; };
+  if (options_.needs_motion &&
+      std::ranges::all_of(face_frames, [&](Index frame) { return crop(frame) == crop(face_frames[0]); })) {
+    throw FileError(
+        source.path,
+        "its face is a still picture, but the model reads motion (one trained with face_scaling=frame does not)");
+  }
 
   const Tensor rows = Tensor::empty({std::ssize(face_frames), size, size, 1}, DType::uint8);
   auto* next = rows.data<std::uint8_t>();
-  for (const Index frame : face_frames) next = std::ranges::copy(followed.frames[frame].face->crop.pixels, next).out;
+  for (const Index frame : face_frames) next = std::ranges::copy(crop(frame), next).out;
   return {
       .rows = rows,
       .windows = cut_windows(face_frames, frame_count, window_shape()[0], options_.windowing.hop * options_.frame_rate),

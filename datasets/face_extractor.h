@@ -9,6 +9,7 @@ struct FaceOptions {
   double frame_rate = 25;  ///< frames a second, picked by timestamp
   Index size = 48;         ///< the side of a crop, in pixels
   std::string detector = "viola-jones";
+  bool needs_motion = false;  ///< refuse a clip whose face never changes, such as a photo
 };
 
 /// The input "faces": grey crops of the face that a clip follows.

@@ -70,19 +70,21 @@ std::vector<Split> make_folds(std::span<const Clip> clips, const FoldOptions& op
   const std::vector<Index> fold_of = options.by == SplitBy::subject ? deal_subjects(clips, options.folds)
                                                                     : deal_clips(clips, options.folds, options.seed);
   std::vector<Split> splits(std::ranges::max(fold_of) + 1);
+  if (options.validation && splits.size() < 3) throw UsageError("validation inside the folds needs at least 3 of them");
   for (Index fold = 0; fold < std::ssize(splits); ++fold) {
     Split& split = splits[fold];
+    const Index scored = options.validation ? (fold + 1) % std::ssize(splits) : fold;
     ContentSet tested;
     std::set<std::string> subjects;
     for (Index i = 0; i < std::ssize(clips); ++i) {
-      if (fold_of[i] != fold) continue;
+      if (fold_of[i] == fold || fold_of[i] == scored) tested.add(clips[i]);
+      if (fold_of[i] != scored) continue;
       split.test.push_back(i);
-      tested.add(clips[i]);
       subjects.insert(clips[i].subject);
     }
     split.test_subjects = in_natural_order(subjects);
     for (Index i = 0; i < std::ssize(clips); ++i) {
-      if (fold_of[i] != fold && !tested.is_repeated_by(clips[i])) split.train.push_back(i);
+      if (fold_of[i] != fold && fold_of[i] != scored && !tested.is_repeated_by(clips[i])) split.train.push_back(i);
     }
     if (split.train.empty()) {
       throw Error("fold {} has nothing to train on: every other clip repeats the content of a test clip", fold + 1);
@@ -92,8 +94,9 @@ std::vector<Split> make_folds(std::span<const Clip> clips, const FoldOptions& op
 }
 
 std::string to_string(const FoldOptions& options) {
-  if (options.folds == leave_one_subject_out) return "leave one subject out";
-  return fmt::format("{} folds by {}", options.folds, options.by == SplitBy::subject ? "subject" : "clip");
+  const std::string prefix = options.validation ? "validation inside " : "";
+  if (options.folds == leave_one_subject_out) return prefix + "leave one subject out";
+  return fmt::format("{}{} folds by {}", prefix, options.folds, options.by == SplitBy::subject ? "subject" : "clip");
 }
 
 std::vector<std::string> subjects_of(std::span<const Clip> clips) {

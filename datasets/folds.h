@@ -28,6 +28,8 @@ struct FoldOptions {
   Index folds = 5;
   SplitBy by = SplitBy::subject;
   std::uint64_t seed = 0;  ///< for a split by clip
+  /// For choosing settings: each fold sets its test clips aside, and scores the next fold's in their place.
+  bool validation = false;
 };
 
 /// Every clip is tested in exactly one fold. Throws if a split by subject meets clips without one, or if there are

@@ -62,7 +62,7 @@ DemoOutcome run_demo(const DemoOptions& options) {
   }
   Results results = cross_validate(models, data, {.folds = 3}, run);
   save_results(folder / "results", results, id);
-  save_model(model_file, train_model(model_type("decision-fusion", models), data, run), id);
+  train_model(model_type("decision-fusion", models), data, run).save(model_file, id);
 
   DemoOutcome outcome{std::move(results), Model::load(model_file, run.device), read_corpus(new_manifest)};
   for (const Clip& clip : outcome.strangers.clips) outcome.predictions.push_back(outcome.model.predict(clip.source));

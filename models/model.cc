@@ -56,10 +56,11 @@ Prediction Model::predict(const Source& source) const {
   return prediction;
 }
 
-void Model::save(const Path& file) const {
+void Model::save(const Path& file, const std::string& run) const {
   save_safetensors(file, {classifier->state(),
                           {{"format_version", std::to_string(format_version)},
                            {"written_by", "limbic " LIMBIC_VERSION},
+                           {"run", run},
                            {"architecture", type.name},
                            {"settings", type.settings.to_json()},
                            {"classes", json_list(classes)},

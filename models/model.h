@@ -22,8 +22,8 @@ struct Model {
   Prediction predict(const Source& source) const;
   Prediction predict(const Path& file, TimeSpan span = {}) const { return predict(Source{.path = file, .span = span}); }
 
-  /// Writes atomically.
-  void save(const Path& file) const;
+  /// Writes atomically. `run` names the run that made it (train/run_files.h).
+  void save(const Path& file, const std::string& run = "") const;
   /// Throws FileError if the file is damaged, or is no model of one of the `known` types.
   static Model load(const Path& file, Device device = Device::cpu, std::span<const ModelType> known = model_types());
 };

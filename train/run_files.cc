@@ -56,14 +56,6 @@ void check_results_replaceable(const Path& folder, std::span<const ModelType> mo
   for (const ModelType& type : models) check_folder(folder / type.name, run);
 }
 
-void save_model(const Path& file, const Model& model, const std::string& run) {
-  model.save(file);
-  if (!is_file(file)) return;
-  TensorFile contents = load_safetensors(file);
-  contents.metadata["run"] = run;
-  save_safetensors(file, contents);
-}
-
 void check_model_replaceable(const Path& file, const std::string& run) {
   if (!is_file(file)) return;
   std::string earlier;

@@ -19,9 +19,7 @@ void save_results(const Path& folder, const Results& results, const std::string&
 /// Throws FileError if save_results() for these models would replace anything that another run, or program, wrote.
 void check_results_replaceable(const Path& folder, std::span<const ModelType> models, const std::string& run);
 
-void save_model(const Path& file, const Model& model, const std::string& run);
-
-/// Throws FileError if the file exists, and is not this run's model.
+/// Throws FileError if the file exists, and is not what Model::save() wrote for this run.
 void check_model_replaceable(const Path& file, const std::string& run);
 
 }  // namespace limbic

@@ -123,15 +123,16 @@ def lstm(net: Pass, x: Array) -> Array:
     return lax.scan(step, [jnp.zeros((len(x), UNITS))] * 2, from_inputs)[0][0]
 
 
-def standardized_frames(inputs: Inputs) -> Array:
-    return jax.nn.standardize(inputs["faces"].astype("float32"), axis=(2, 3), epsilon=1e-5)
+def motion(inputs: Inputs) -> Array:
+    frames = jax.nn.standardize(inputs["faces"].astype("float32"), axis=(2, 3), epsilon=1e-5)
+    return 4 * (frames - frames.mean(1, keepdims=True))
 
 
 def face_stream(net: Pass, inputs: Inputs) -> Array:
     def cnn(x: Array) -> Array:
         return convolution(net, convolution(net, convolution(net, x[..., None], 32), 64), 128)
 
-    return gru(net, per_frame(cnn, standardized_frames(inputs)))
+    return gru(net, per_frame(cnn, motion(inputs)))
 
 
 def relational_block(net: Pass, sound: Array, faces: Array, *sizes: int) -> tuple[Array, Array]:
@@ -153,7 +154,7 @@ def decision_fusion(net: Pass, inputs: Inputs) -> Array:
 
 def feature_fusion(net: Pass, inputs: Inputs) -> Array:
     sound = encoders(net, inputs["is10"], 64)
-    faces = per_frame(lambda x: encoders(net, x, 64), standardized_frames(inputs))
+    faces = per_frame(lambda x: encoders(net, x, 64), motion(inputs))
     sound, faces = relational_block(net, sound, faces, 128, 256)
     sound = encoders(net, sound, 64)
     faces = per_frame(lambda x: encoders(net, x.reshape(-1, 16, 16), 32), faces)

@@ -8,6 +8,19 @@
 #include "limbic/tensor/ops/reduce.h"
 
 namespace limbic {
+namespace {
+
+bool reads_motion(const Settings& settings) { return settings.text("face_scaling") == "motion"; }
+
+/// How each standardised frame differs from its window's mean. That takes away most of what a person looks like, which
+/// a network learns from a few people far sooner than it learns their expressions. The rest is small, hence the gain.
+Tensor motion(const Tensor& faces) {
+  constexpr double gain = 4;
+  const Tensor frames = standardize(faces, 2);
+  return gain * (frames - mean(frames, 1, Axis::keep));
+}
+
+}  // namespace
 
 std::shared_ptr<const Extractor> sound_input(const Settings& settings) {
   return std::make_shared<Is10Extractor>(windowing_of(settings));
@@ -16,7 +29,8 @@ std::shared_ptr<const Extractor> sound_input(const Settings& settings) {
 std::shared_ptr<const Extractor> face_input(const Settings& settings) {
   return std::make_shared<FaceExtractor>(FaceOptions{.windowing = windowing_of(settings),
                                                      .frame_rate = settings.number("frame_rate"),
-                                                     .size = settings.integer("face_size")});
+                                                     .size = settings.integer("face_size"),
+                                                     .needs_motion = reads_motion(settings)});
 }
 
 Settings sound_settings(std::vector<Index> encoders) {
@@ -27,7 +41,10 @@ Settings face_settings() {
   return {
       {"frame_rate", 25.0, "frames a second", 1, 120},
       {"face_size", Index{48}, "side of a face crop, in pixels", 8, 512},
-      {.key = "face_scaling", .value = "frame", .help = "", .choices = {"frame", "motion", "raw"}},
+      {.key = "face_scaling",
+       .value = "motion",
+       .help = "frame: standardise each frame; motion: then take away the window's mean frame",
+       .choices = {"frame", "motion"}},
   };
 }
 
@@ -38,15 +55,8 @@ Settings face_stream_settings() {
 
 SequentialBuilder start_faces(const ThesisParts& parts) {
   SequentialBuilder net = parts.start(face_input(parts.settings())->window_shape());
-  if (parts.settings().text("face_scaling") == "raw") {
-    net.add(Apply("Raw", [](const Tensor& x) { return cast(x, DType::float32) / 64 - 2; }));
-    return net;
-  }
-  net.add(Standardize(2));
-  if (parts.settings().text("face_scaling") == "motion") {
-    net.add(Apply("Motion", [](const Tensor& x) { return (x - mean(x, 1, Axis::keep)) * 4; }));
-  }
-  return net;
+  if (reads_motion(parts.settings())) return std::move(net.add(Apply("Motion", motion)));
+  return std::move(net.add(Standardize(2)));
 }
 
 SoundStream::SoundStream(const ThesisParts& parts, const std::vector<Index>& encoders)

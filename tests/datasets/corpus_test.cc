@@ -256,6 +256,19 @@ TEST(Folds, ImpossibleSplitsAreRefused) {
   EXPECT_THROW(make_folds(clips_of({"a", "b"}), {.folds = 1}), UsageError);
 }
 
+TEST(Folds, ValidationStaysInsideTheTrainingSide) {
+  const std::vector<Clip> clips = clips_of({"1", "2", "3", "4", "5", "6", "7"});
+  const std::vector<Split> outer = make_folds(clips, {.folds = 3});
+  const std::vector<Split> inner = make_folds(clips, {.folds = 3, .validation = true});
+  for (std::size_t fold = 0; fold < outer.size(); ++fold) {
+    std::vector<Index> both = inner[fold].train;
+    both.insert(both.end(), inner[fold].test.begin(), inner[fold].test.end());
+    EXPECT_THAT(both, testing::UnorderedElementsAreArray(outer[fold].train));
+    EXPECT_EQ(inner[fold].test_subjects, outer[(fold + 1) % 3].test_subjects);
+  }
+  EXPECT_THROW(make_folds(clips, {.folds = 2, .validation = true}), UsageError);
+}
+
 TEST(Folds, ASplitByClipIsStratifiedAndSeeded) {
   const std::vector<Clip> clips = clips_of(Strings(12));
   const auto folds = [&](std::uint64_t seed) { return make_folds(clips, {3, SplitBy::clip, seed}); };

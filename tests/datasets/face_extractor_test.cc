@@ -84,6 +84,13 @@ TEST_F(FaceExtractorTest, RepeatsTheLastFrameOfAShortClipOrStillImage) {
   EXPECT_EQ(extractor.extract({folder / "F.png"}).windows.to_vector<std::int32_t>(), Rows(6, 0));
 }
 
+TEST_F(FaceExtractorTest, RefusesAStillPictureWhereMotionIsNeeded) {
+  const FaceExtractor of_motion({.needs_motion = true});
+  EXPECT_THAT(error_of([&] { of_motion.extract(clip("FFF")); }), HasSubstr("its face is a still picture"));
+  EXPECT_THAT(error_of([&] { of_motion.extract({folder / "F.png"}); }),
+              HasSubstr("F.png: its face is a still picture"));
+}
+
 TEST_F(FaceExtractorTest, TakesOnlyTheSpanAndRefusesOneWithoutAFace) {
   const Path frames = clip("FFFFFFFF--------").path;
   EXPECT_EQ(extractor.extract({frames, {0.2, 0.48}}).rows.size(0), 3);
