@@ -21,12 +21,12 @@ function(limbic_library name)
 endfunction()
 
 limbic_sources(sources kernels tensor layers optim)
-list(FILTER sources EXCLUDE REGEX "/kernels/cuda/[^/]*$")
-file(GLOB limbic_cuda_sources CONFIGURE_DEPENDS kernels/cuda/*.cc kernels/cuda/*.cu)
+list(FILTER sources EXCLUDE REGEX "/kernels/cuda/(vendor/)?[^/]*$")
+file(GLOB_RECURSE limbic_cuda_sources CONFIGURE_DEPENDS kernels/cuda/*.cc kernels/cuda/*.cu)
 limbic_library(nn ${sources})
 target_include_directories(limbic_nn PUBLIC ${limbic_include_dir})
 target_link_libraries(limbic_nn PUBLIC fmt::fmt PkgConfig::highway
-                      PRIVATE OpenMP::OpenMP_CXX nlohmann_json::nlohmann_json PkgConfig::xxhash)
+                      PRIVATE OpenMP::OpenMP_CXX nlohmann_json::nlohmann_json PkgConfig::xxhash ${CMAKE_DL_LIBS})
 target_compile_options(limbic_nn PRIVATE -ffp-contract=fast)
 # Kernels are compiled for AVX-512, AVX2, SSE4 or NEON, and for plain scalars. The targets left out add nothing for
 # float32, or (SVE) have no operators.

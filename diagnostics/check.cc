@@ -8,6 +8,7 @@
 
 #include "limbic/kernels/cpu/targets.h"
 #include "limbic/kernels/cuda/runtime.h"
+#include "limbic/kernels/cuda/vendor/choice.h"
 #include "limbic/kernels/parallel.h"
 #include "limbic/tensor/autograd.h"
 #include "limbic/tensor/ops/elementwise.h"
@@ -179,6 +180,23 @@ double slope_error(const OpCase& op_case) {
   return largest;
 }
 
+std::vector<CheckResult> check_against_vendor(const std::vector<OpCase>& cases) {
+  const PrecisionScope strict(Precision::float32);
+  const auto run_with = [](const VendorKernels& kernels, const OpCase& op_case) {
+    const VendorScope scope(kernels);
+    return run_case(op_case, Device::cuda);
+  };
+  std::vector<CheckResult> results;
+  for (const OpCase& op_case : cases) {
+    const VendorKernels oracle{.convolutions = op_case.op.starts_with("conv"),
+                               .products = op_case.op == "matmul" || op_case.op.starts_with("linear")};
+    if (!(oracle.convolutions || oracle.products) || !can_use(oracle)) continue;
+    const double error = largest_error(run_with({}, op_case), run_with(oracle, op_case));
+    note(results, op_case, oracle.products ? "against cuBLAS" : "against cuDNN", error, vendor_tolerance);
+  }
+  return results;
+}
+
 std::vector<CheckResult> check_ops(const std::vector<OpCase>& cases, Device device) {
   std::vector<Tensors> expected(cases.size());
   std::vector<double> slope_errors(cases.size());
@@ -193,6 +211,7 @@ std::vector<CheckResult> check_ops(const std::vector<OpCase>& cases, Device devi
   }
   if (device == Device::cuda) {
     check_gpu(cases, expected, results);
+    std::ranges::move(check_against_vendor(cases), std::back_inserter(results));
   } else {
     check_cpu(cases, expected, device, results);
   }

@@ -12,6 +12,7 @@ inline constexpr double reference_tolerance = 2e-5;  ///< a float32 sum of some 
 inline constexpr double slope_tolerance = 2e-3;      ///< a difference of two float32 results a small step apart
 /// TF32 keeps 10 bits of each factor, so a product is off by up to 2 x 2^-10; a gradient has passed through two.
 inline constexpr double tf32_tolerance = 0x1p-8;
+inline constexpr double vendor_tolerance = 2e-4;  ///< cuDNN may go by way of Winograd's transform or an FFT
 
 /// A case's result, then the gradient of each input that is a parameter, all on the CPU. dy is random but always the
 /// same.
@@ -42,5 +43,9 @@ struct CheckResult {
 /// Checks the reference's gradients against finite differences, and `device` against the reference: the CPU on each of
 /// its SIMD targets, a GPU in each of its precisions. Results come op by op.
 std::vector<CheckResult> check_ops(const std::vector<OpCase>& cases, Device device = Device::cpu);
+
+/// Checks the GPU's convolutions against cuDNN and its products against cuBLAS, in float32. A library that is not found
+/// gives no results.
+std::vector<CheckResult> check_against_vendor(const std::vector<OpCase>& cases);
 
 }  // namespace limbic

@@ -6,6 +6,7 @@
 #include "limbic/kernels/copy.h"
 #include "limbic/kernels/cuda/memory.h"
 #include "limbic/kernels/cuda/runtime.h"
+#include "limbic/kernels/cuda/vendor/choice.h"
 #include "limbic/kernels/dropout.h"
 #include "limbic/kernels/gemm.h"
 #include "limbic/kernels/map.h"
@@ -69,3 +70,11 @@ namespace {
 
 }  // namespace cuda
 }  // namespace limbic::kernels
+
+namespace limbic {
+
+[[gnu::weak]] VendorKernels vendor_kernels() { return {}; }
+[[gnu::weak]] void set_vendor_kernels(const VendorKernels&) { kernels::cuda::refuse(); }
+[[gnu::weak]] bool can_use(const VendorKernels&) { return false; }
+
+}  // namespace limbic

@@ -59,3 +59,4 @@ target_include_directories(emulated_cuda PUBLIC emulator/include ${PROJECT_SOURC
 target_link_libraries(emulated_cuda PUBLIC limbic::nn Boost::context)
 limbic_test(cuda emulated_cuda limbic::limbic)
 target_include_directories(cuda_test BEFORE PRIVATE emulator/include)
+add_subdirectory(vendor)
