@@ -65,8 +65,8 @@ class Limbic(NamedTuple):
 
     def time(self, seconds: float) -> Timing:
         options = self.job._asdict() | {"seconds": seconds}
-        command = [str(self.program), "bench", "step", options.pop("model"), "--json"]
-        command += [f"--{name}={value}" for name, value in options.items()]
+        command = [str(self.program), "bench", "step", self.job.model, "--json"]
+        command += [f"--{name}={value}" for name, value in options.items() if name != "model"]
         return Timing(**json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout))
 
 

@@ -5,7 +5,7 @@ The GRU is the reset-after form, which needs one product in each step where the 
 
 import functools
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import TypeAlias
 
 import jax
@@ -115,7 +115,7 @@ def lstm(net: Pass, x: Array) -> Array:
     from_inputs = linear(net, x.swapaxes(0, 1), 4 * UNITS) + net.take(4 * UNITS)
     weights = net.take(UNITS, 4 * UNITS)
 
-    def step(state: Sequence[Array], from_input: Array) -> tuple[Sequence[Array], None]:
+    def step(state: list[Array], from_input: Array) -> tuple[list[Array], None]:
         i, f, g, o = jnp.split(from_input + state[0] @ weights, 4, -1)
         c = jax.nn.sigmoid(f) * state[1] + jax.nn.sigmoid(i) * jnp.tanh(g)
         return [jax.nn.sigmoid(o) * jnp.tanh(c), c], None

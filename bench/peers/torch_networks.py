@@ -44,7 +44,10 @@ class Motion(nn.Module):
 
 class PerFrame(nn.Sequential):
     def forward(self, x: Tensor) -> Tensor:
-        return super().forward(x.flatten(0, 1)).unflatten(0, x.shape[:2])
+        y = x.flatten(0, 1)
+        for layer in self:
+            y = layer(y)
+        return y.unflatten(0, x.shape[:2])
 
 
 def reset_before_cell(x: Tensor, h: Tensor, weight_ih: Tensor, weight_hh: Tensor, bias: Tensor) -> Tensor:
