@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "limbic/kernels/host_and_device.h"
 #include "limbic/kernels/index.h"
 #include "limbic/kernels/launch.h"
 
@@ -27,7 +28,7 @@ struct BatchNorm {
   ChannelStatistics* statistics;  ///< [channels]: for the gradient
 
   /// Notes the mean and variance that channel c is normalised by. In training the running ones move towards them.
-  void use(Index c, double mean, double variance) const {
+  LIMBIC_HOST_AND_DEVICE void use(Index c, double mean, double variance) const {
     const auto center = static_cast<float>(mean);
     statistics[c] = {center, static_cast<float>(mean - center), static_cast<float>(1 / std::sqrt(variance + epsilon))};
     if (!training) return;

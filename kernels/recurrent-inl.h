@@ -4,6 +4,9 @@
 // Each gradient function returns the gradients of the pre-activations, clipped to [-clip, clip], and leaves in dh or dc
 // the part of the earlier state's gradient that does not pass through U.
 
+/// The gates that multiply h itself: all but the candidate of Cell::gru, which multiplies r h.
+constexpr Index direct_gate_count(Cell cell) { return cell == Cell::gru ? 2 : gate_count(cell); }
+
 LIMBIC_LANES inline Lanes clipped(Lanes x, Lanes clip) {
   return select(x > clip, clip, select(x < splat(0) - clip, splat(0) - clip, x));
 }

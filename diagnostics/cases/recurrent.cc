@@ -73,6 +73,11 @@ void add_recurrent_cases(CaseTable& table) {
     add_recurrence(table, cell, {table.size(13, 15), 9, 8, 64, true, true, true});
     add_recurrence(table, cell, {table.size(150, 160), 4, 3, table.size(17, 20), false, true, true});
     add_recurrence(table, cell, {3, 3, 2, table.size(257, 270), table.coin(), true, true});
+    // On a GPU: the most units that stay on one multiprocessor, some fewer, and one more.
+    add_recurrence(table, cell, {3, 4, 2, 128, false, false, false, false, false});
+    add_recurrence(table, cell, {3, 4, 2, 2 * table.size(33, 63) + 1, true, true, true, true, true, 0.05});
+    add_recurrence(table, cell, {3, 3, 2, 129, true, true, true, true, true, 0.05});
+    add_recurrence(table, cell, {2, 2, 2, 129, false, false, false, false, false});
   }
 }
 

@@ -103,9 +103,6 @@ HWY_INLINE void save(const float* row, float* values, Index at, Index units) {
   for_each_unit(units, [=](Units u) LIMBIC_INLINE_LAMBDA { u.set_all(values + at * units, u.get(row)); });
 }
 
-/// The gates that multiply h itself: all but the candidate of Cell::gru, which multiplies r h.
-Index direct_width(Cell cell, Index units) { return (cell == Cell::gru ? 2 : gate_count(cell)) * units; }
-
 /// The gates of one sequence's step, given h U + b'. For Cell::gru that is the first half, which leaves r h in `rh`.
 HWY_FLATTEN void step(const Recurrence& k, Index row, Index at, float* rh, const float* from_h) {
   const Index units = k.units;
@@ -156,7 +153,7 @@ void recur(const Recurrence& k) {
   k.sequences.check_lengths(k.cell);
   const Index units = k.units;
   const Index width = gate_count(k.cell) * units;
-  const Index direct = direct_width(k.cell, units);
+  const Index direct = direct_gate_count(k.cell) * units;
   const Matrix weights{k.weights, width};
   const PackedMatrix of_h(weights, units, direct, k.bias);
   const PackedMatrix of_rh(weights.block(0, direct), units, width - direct, k.bias ? k.bias + direct : nullptr);
@@ -239,7 +236,7 @@ void recur_back(const RecurrenceGradient& k) {
   k.sequences.check_lengths(k.cell);
   const Index units = k.units;
   const Index width = gate_count(k.cell) * units;
-  const Index direct = direct_width(k.cell, units);
+  const Index direct = direct_gate_count(k.cell) * units;
   const Matrix transposed = Matrix{k.weights, width}.transposed();
   const PackedMatrix to_h(transposed, direct, units);
   const PackedMatrix to_rh(transposed.block(direct, 0), width - direct, units);

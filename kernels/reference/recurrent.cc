@@ -115,7 +115,7 @@ void step_back(const RecurrenceGradient& k, Index at, Vector& dh, Vector& dc) {
   write(kept, k.kept, at);
 
   if (k.cell == Cell::gru_reset_after) std::ranges::copy(kept, d.begin() + 2 * units);
-  const Vector through_weights = transposed_product(k, d, 0, k.cell == Cell::gru ? 2 : gate_count(k.cell));
+  const Vector through_weights = transposed_product(k, d, 0, reference::direct_gate_count(k.cell));
   for (Index u = 0; u < units; ++u) dh[u] += through_weights[u];
 }
 
