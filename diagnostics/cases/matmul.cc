@@ -48,6 +48,10 @@ void add_matmul_cases(CaseTable& table) {
                return matmul(transpose(slice(in[0], 1, {.step = 2})), transpose(slice(in[1], 1, {.step = 3})));
              },
              "strided"});
+  table.add({"matmul",
+             {table.parameter({k, table.size(260, 300)}), table.parameter({70, k})},
+             [](const Tensors& in) { return matmul(transpose(in[0]), transpose(in[1])); },
+             "both transposed"});
 
   add_linear(table, {m, 3, k}, n);
   add_linear(table, {k}, n);
