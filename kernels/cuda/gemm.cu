@@ -35,9 +35,9 @@ struct Stored {
   __device__ Row row(int i) const { return i; }
   __device__ Column column(int j) const { return j; }
   __device__ Quad fetch(int i, int j, bool is_whole) const {
-    if (i >= rows || j >= columns) return {};
-    const float* first = matrix.data + i * matrix.row_stride + (is_whole ? j : j * matrix.column_stride);
-    return load_quad(first, columns - j, is_whole, matrix.column_stride);
+    const int step = is_whole ? 1 : matrix.column_stride;
+    const int offset = unsigned(i) * int(matrix.row_stride) + unsigned(j) * step;  // may wrap round outside the matrix
+    return load_quad(matrix.data + offset, i < rows ? columns - j : 0, is_whole, step);
   }
   static __device__ Quad value(const Quad& fetched) { return fetched; }
 
@@ -105,9 +105,13 @@ namespace limbic::kernels {
 
 void run(OnCuda, const Gemm& gemm) {
   if (gemm.batch == 0 || gemm.rows == 0 || gemm.columns == 0) return;
-  if (std::max({gemm.rows, gemm.columns, gemm.depth}) > cuda::largest_index) {
+  const auto extent = [](const Matrix& matrix, Index rows, Index columns) {
+    return std::max(
+        {rows, columns, (rows - 1) * std::abs(matrix.row_stride) + (columns - 1) * std::abs(matrix.column_stride)});
+  };
+  if (std::max(extent(gemm.a, gemm.rows, gemm.depth), extent(gemm.b, gemm.depth, gemm.columns)) > cuda::largest_index) {
     // nvcc cannot run fmt's check of the format while compiling.
-    throw Error(fmt::runtime("matmul: [{}, {}] by [{}, {}] is too large for the GPU, where a side may have {} values"),
+    throw Error(fmt::runtime("matmul: [{}, {}] by [{}, {}] is too large for the GPU, where each may span {} values"),
                 gemm.rows, gemm.depth, gemm.depth, gemm.columns, cuda::largest_index);
   }
   if (vendor_kernels().products) return vendor::multiply(gemm);

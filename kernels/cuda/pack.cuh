@@ -33,7 +33,7 @@ __host__ __device__ bool whole_quads(const T* first, Index length) {
 }
 
 /// The next four values of a row that has `left` more, with zeros past its end. `whole`: it is made of whole quads.
-__device__ inline Quad load_quad(const float* from, int left, bool whole, Index stride = 1) {
+__device__ inline Quad load_quad(const float* from, int left, bool whole, int stride = 1) {
   if (whole) return left > 0 ? Quad::at(from) : Quad{};
   Quad quad{};
 #pragma unroll

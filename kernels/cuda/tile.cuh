@@ -33,7 +33,7 @@ class WarpTile {
       for (int k = 0; k < Depth; k += 8) add_on_tensor_cores(a, b, k);
     } else {
 #pragma unroll 1
-      for (int k = 0; k < Depth; k += 4) add_in_float32(a, b, k);
+      for (int k = 0; k < Depth; k += 2) add_in_float32(a, b, k);
     }
   }
 
@@ -70,12 +70,12 @@ class WarpTile {
     }
   }
 
-  /// Four steps of k. The compiler reads each operand once, and neighbours together.
+  /// Two steps of k; more would need too many registers. The compiler reads each value once, and neighbours together.
   template <class A, class B>
   __device__ void add_in_float32(const A& a, const B& b, int first) {
     for_each([&](float& sum, int row, int column) {
 #pragma unroll
-      for (int step = 0; step < 4; ++step) sum += a(row, first + step) * b(first + step, column);
+      for (int step = 0; step < 2; ++step) sum += a(row, first + step) * b(first + step, column);
     });
   }
 
