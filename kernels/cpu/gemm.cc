@@ -29,7 +29,7 @@ constexpr Index block_depth = 256;
 /// One block of a times one panel of b.
 struct PanelProduct {
   Index rows, columns, depth;
-  Matrix a;  ///< contiguous rows
+  Matrix a;
   Matrix b;  ///< contiguous rows of whole vectors
   float* c;
   Index c_stride;
@@ -45,8 +45,8 @@ HWY_NOINLINE void multiply_tile(const PanelProduct& product, Index first_row) {
   const float* start = product.start.at(first_row, 0);
   Tile<Rows, Vectors> tile;
   tile.for_each([](Lanes& sum, int, Index) LIMBIC_INLINE_LAMBDA { sum = splat(0); });
-  tile.accumulate(row_pointers<Rows>(product.a.at(first_row, 0), product.a.row_stride), 0, 1, product.b.data,
-                  product.b.row_stride, product.depth);
+  tile.accumulate(row_pointers<Rows>(product.a.at(first_row, 0), product.a.row_stride), 0, product.a.column_stride,
+                  product.b.data, product.b.row_stride, product.depth);
   // Added last: one running sum through all blocks of a great depth would round several times worse.
   tile.for_each([&](Lanes& sum, int row, Index column) LIMBIC_INLINE_LAMBDA {
     sum += load(start + row * product.start.row_stride + column, width(column));
@@ -63,7 +63,9 @@ void multiply_serially(const Gemm& gemm, Index c_stride) {
   static constexpr float zeros[panel_width] = {};
   const Index depth_step = round_up(ceil_div(gemm.depth, ceil_div(gemm.depth, block_depth)), lane_count);
   const Index row_step = round_up(ceil_div(gemm.rows, ceil_div(gemm.rows, block_rows)), 48);  // whole tiles and squares
-  const Scratch packed_a(gemm.a.column_stride == 1 ? 0 : row_step * depth_step);
+  // A transposed a is read in place, unless a tile would then walk through many pages.
+  const bool pack_a = gemm.a.column_stride >= 1024 && gemm.depth > 64;
+  const Scratch packed_a(pack_a ? row_step * depth_step : 0);
   const Scratch packed_b(depth_step * panel_width);
 
   for (Index row = 0; row < gemm.rows; row += row_step) {
@@ -71,7 +73,7 @@ void multiply_serially(const Gemm& gemm, Index c_stride) {
     for (Index k = 0; k < gemm.depth; k += depth_step) {
       const Index depth = std::min(depth_step, gemm.depth - k);
       Matrix a = gemm.a.block(row, k);
-      if (a.column_stride != 1) {
+      if (pack_a) {
         pack(a, rows, depth, packed_a.data(), depth_step);
         a = {packed_a.data(), depth_step};
       }
@@ -143,7 +145,7 @@ void split_depth(const Gemm& gemm, Index parts) {
 void multiply_one(const Gemm& gemm) {
   const Index work = std::max<Index>(gemm.rows, tile_rows) * gemm.columns * gemm.depth;
   const Index depth_parts = std::min({Index{thread_count()}, work / products_per_thread, gemm.depth / block_depth});
-  if (depth_parts > 1 && gemm.depth > 4 * std::max(gemm.rows, gemm.columns)) {
+  if (depth_parts > 1 && gemm.depth > 2 * std::max(gemm.rows, gemm.columns)) {
     split_depth(gemm, depth_parts);
   } else if (gemm.rows >= gemm.columns || gemm.columns <= panel_width) {
     split_rows(gemm);
