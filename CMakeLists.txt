@@ -17,6 +17,7 @@ if(cli_sources)
   target_link_libraries(limbic_cli PRIVATE limbic::limbic CLI11::CLI11 nlohmann_json::nlohmann_json)
   target_compile_definitions(limbic_cli PRIVATE LIMBIC_VERSION="${PROJECT_VERSION}")
   set_target_properties(limbic_cli PROPERTIES OUTPUT_NAME limbic)
+  add_subdirectory(tools/gpu_bundle)
 endif()
 
 if(LIMBIC_TESTS)

@@ -4,6 +4,8 @@ ifndef JOBS
 JOBS := $(shell bash tools/jobs.sh)
 endif
 CMAKE_FLAGS ?=
+GPUS ?= 90
+BUNDLE_BUILD ?= build/for-gpu-bundle
 PACKAGES ?= bash tools/packages.sh
 LAUNCHER = $(if $(shell command -v ccache),ccache)
 
@@ -20,7 +22,7 @@ environment = $(if $(VENV),,build/venv/$(1)/ready)
 CXX_FILES = $(shell find * -path build -prune -o -type f \( -name '*.cc' -o -name '*.h' -o -name '*.cu' \) -print)
 PYTHON_FOLDERS = bench tests tools
 
-.PHONY: all demo test sanitize lint format parity bench-peers clean help with-tests
+.PHONY: all demo test sanitize lint format parity bench-peers gpu-bundle clean help with-tests
 .NOTPARALLEL:
 .SILENT:
 
@@ -64,6 +66,12 @@ parity: with-tests $(call environment,peers) ## Compare results with PyTorch, op
 
 bench-peers: all $(call environment,peers) ## Time training steps beside PyTorch and JAX; ARGS=--help lists options
 	$(call python,peers) bench/peers/compare_steps.py --program build/limbic $(ARGS)
+
+gpu-bundle: ## Write build/gpu-bundle, which checks and times the CUDA code on a bare GPU machine
+	$(PACKAGES) build
+	$(call configure,$(BUNDLE_BUILD),-DLIMBIC_TESTS=OFF -DLIMBIC_CUDA=on '-DCMAKE_CUDA_ARCHITECTURES=$(GPUS)')
+	$(call compile,$(BUNDLE_BUILD),limbic_cli limbic_bundled)
+	bash tools/gpu_bundle/pack.sh $(BUNDLE_BUILD) build/gpu-bundle
 
 clean: ## Delete build/, with its virtual environments
 	rm -rf build

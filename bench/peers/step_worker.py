@@ -22,6 +22,8 @@ class Job(NamedTuple):
     frames: int
     size: int
     threads: int
+    device: str
+    precision: str
 
 
 def read_job() -> Job:

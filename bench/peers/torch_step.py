@@ -1,9 +1,11 @@
 """PyTorch's training step at its fastest, as a process of compare_steps.py.
 
-usage: torch_step.py JOB eager|compile
+usage: torch_step.py JOB [compile] [graph]
 """
 
 import sys
+from collections.abc import Callable
+from functools import partial
 
 import torch
 from torch import Tensor, nn
@@ -36,31 +38,55 @@ class FastParts(Parts):
         return FinalState(nn.GRU, inputs, backward)
 
 
+def as_graph(step: Callable[[], Tensor]) -> Callable[[], Tensor]:
+    """The whole step, with its update, as one CUDA graph."""
+    stream = torch.cuda.Stream()
+    torch.cuda.synchronize()
+    with torch.cuda.stream(stream):
+        for _ in range(3):  # compiles, lets cuDNN choose its algorithms, and makes Adam's state
+            step()
+    graph = torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph, stream=stream):
+        loss = step()
+
+    def replay() -> Tensor:
+        graph.replay()
+        return loss
+
+    return replay
+
+
 def main() -> None:
     torch.set_flush_denormal(True)  # before any thread starts, so that they inherit it
     job = read_job()
+    compiled, graphed = "compile" in sys.argv[2:], "graph" in sys.argv[2:]
     torch.set_num_threads(job.threads)
+    if job.device == "cuda":
+        torch.backends.cudnn.benchmark = True
+        torch.backends.cudnn.allow_tf32 = torch.backends.cuda.matmul.allow_tf32 = job.precision == "tf32"
     torch.manual_seed(0)
-    network = NETWORKS[job.model](FastParts(CLASSES, job.size))
-    optimizer = torch.optim.Adam(network.parameters(), fused=True)
+    network = NETWORKS[job.model](FastParts(CLASSES, job.size)).to(job.device)
+    optimizer = torch.optim.Adam(network.parameters(), fused=True, capturable=graphed)
     batches = [
-        {name: torch.from_numpy(array[:, :, None] if name == "faces" else array) for name, array in batch.items()}
+        {name: torch.from_numpy(x[:, :, None] if name == "faces" else x).to(job.device) for name, x in batch.items()}
         for batch in random_batches(job)
     ]
 
     def eager_loss(batch: Inputs) -> Tensor:
         return nn.functional.cross_entropy(network(batch), batch["labels"])
 
-    loss_of = torch.compile(eager_loss, dynamic=False) if sys.argv[2] == "compile" else eager_loss
+    loss_of = torch.compile(eager_loss, dynamic=False) if compiled else eager_loss
 
-    def step(number: int) -> float:
-        loss = loss_of(batches[number])
+    def step(batch: Inputs) -> Tensor:
+        loss = loss_of(batch)
         torch.autograd.backward(loss)
         optimizer.step()
         optimizer.zero_grad()
-        return loss.item()
+        return loss.detach()
 
-    serve(step, sum(parameter.numel() for parameter in network.parameters()))
+    # Each batch has a graph of its own, so that none is copied.
+    steps = [as_graph(partial(step, batch)) if graphed else partial(step, batch) for batch in batches]
+    serve(lambda number: steps[number]().item(), sum(parameter.numel() for parameter in network.parameters()))
 
 
 if __name__ == "__main__":
