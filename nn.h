@@ -17,6 +17,7 @@
 #include "limbic/tensor/ops/matmul.h"
 #include "limbic/tensor/ops/pool.h"
 #include "limbic/tensor/ops/reduce.h"
+#include "limbic/tensor/ops/shift.h"
 #include "limbic/tensor/ops/softmax.h"
 #include "limbic/tensor/ops/views.h"
 #include "limbic/tensor/safetensors.h"

@@ -13,6 +13,7 @@
 #include "limbic/kernels/pool.h"
 #include "limbic/kernels/recurrent.h"
 #include "limbic/kernels/reduce.h"
+#include "limbic/kernels/shift.h"
 #include "limbic/kernels/softmax.h"
 #include "limbic/kernels/standardize.h"
 #include "limbic/kernels/take.h"
@@ -28,6 +29,7 @@ namespace limbic::kernels {
 [[gnu::weak]] void run(OnCuda, const Fill&) { throw_no_cuda_kernel(); }
 [[gnu::weak]] void run(OnCuda, const Increment&) { throw_no_cuda_kernel(); }
 [[gnu::weak]] void run(OnCuda, const DropoutMask&) { throw_no_cuda_kernel(); }
+[[gnu::weak]] void run(OnCuda, const RandomShift&) { throw_no_cuda_kernel(); }
 [[gnu::weak]] void run(OnCuda, const Gemm&) { throw_no_cuda_kernel(); }
 [[gnu::weak]] void run(OnCuda, const Map&) { throw_no_cuda_kernel(); }
 [[gnu::weak]] void run(OnCuda, const Pool&) { throw_no_cuda_kernel(); }

@@ -23,4 +23,8 @@ Tensor Dropout::forward(const Tensor& x, const Mode& mode) const {
   return mode.is_training() ? dropout(x, rate_, *mode.noise) : x;
 }
 
+std::string RandomShift::description() const {
+  return fmt::format("RandomShift {}{}", options_.reach, options_.mirror ? ", mirror" : "");
+}
+
 }  // namespace limbic

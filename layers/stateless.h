@@ -5,6 +5,7 @@
 
 #include "limbic/layers/layer.h"
 #include "limbic/tensor/ops/pool.h"
+#include "limbic/tensor/ops/shift.h"
 
 // Layers without parameters.
 
@@ -55,6 +56,21 @@ class Dropout : public Layer {
   Tensor forward(const Tensor& x, const Mode& mode) const override;
 
   double rate_;
+};
+
+/// In training, moves and mirrors each sample's pictures at random. Otherwise it does nothing.
+class RandomShift : public Layer {
+ public:
+  explicit RandomShift(const ShiftOptions& options) : options_(options) {}
+
+  std::string description() const override;
+
+ private:
+  Tensor forward(const Tensor& x, const Mode& mode) const override {
+    return mode.is_training() ? random_shift(x, options_, *mode.noise) : x;
+  }
+
+  ShiftOptions options_;
 };
 
 }  // namespace limbic

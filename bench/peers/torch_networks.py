@@ -36,6 +36,10 @@ class Standardizer(nn.Module):
         return (x - self.mean) / self.deviation
 
 
+# Holds the place of limbic's RandomShift, which the peers are spared.
+NO_AUGMENTATION = nn.Identity()
+
+
 class Motion(nn.Module):
     def forward(self, x: Tensor) -> Tensor:
         frames = nn.functional.layer_norm(x if x.is_floating_point() else x.float(), x.shape[2:])
@@ -127,7 +131,7 @@ class Parts:
         cnn = PerFrame(
             *self.convolution(2, 1, 32), *self.convolution(2, 32, 64), *self.convolution(2, 64, 128), self.flatten()
         )
-        return nn.Sequential(Motion(), cnn, self.gru(pooled(pooled(pooled(self.size))) ** 2 * 128))
+        return nn.Sequential(NO_AUGMENTATION, Motion(), cnn, self.gru(pooled(pooled(pooled(self.size))) ** 2 * 128))
 
 
 class SoundStream(nn.Module):
@@ -189,7 +193,7 @@ class FeatureFusion(nn.Module):
     def __init__(self, parts: Parts) -> None:
         super().__init__()
         self.sound1 = SoundStream(parts, [64])
-        self.faces1 = nn.Sequential(Motion(), PerFrame(*parts.encoder(2, parts.size, 64)))
+        self.faces1 = nn.Sequential(NO_AUGMENTATION, Motion(), PerFrame(*parts.encoder(2, parts.size, 64)))
         self.relations1 = RelationalBlock(parts, 64 + 64, 128, 256)
         self.sound2 = nn.Sequential(*parts.encoder(1, 256, 64))
         self.faces2 = nn.Sequential(PerFrame(nn.Unflatten(1, (1, 16, 16)), *parts.encoder(2, 16, 32)))

@@ -7,6 +7,7 @@
 #include "limbic/tensor/ops/elementwise.h"
 #include "limbic/tensor/ops/join.h"
 #include "limbic/tensor/ops/reduce.h"
+#include "limbic/tensor/ops/shift.h"
 
 namespace limbic {
 namespace {
@@ -42,6 +43,13 @@ void add_training_cases(CaseTable& table) {
     table.add({"dropout", {table.parameter(shape)}, [](const Tensors& in) {
                  Noise noise(Random(3), in[0].device());
                  return dropout(dropout(in[0], 0.3, noise), 0.5, noise);
+               }});
+  }
+  for (const Tensor& pictures : {table.values({7, table.size(3, 9), table.size(3, 19), 3}),
+                                 cast(table.indices({5, 3, 48, 48, 1}, 256), DType::uint8)}) {
+    table.add({"random_shift", {pictures}, [](const Tensors& in) {
+                 Noise noise(Random(3), in[0].device());
+                 return random_shift(in[0], {.reach = 3, .mirror = true}, noise);
                }});
   }
   const Shape shape{table.size(2, 5), table.size(2, 19)};

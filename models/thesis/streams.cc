@@ -1,5 +1,7 @@
 #include "limbic/models/thesis/streams.h"
 
+#include <cmath>
+
 #include "limbic/datasets/face_extractor.h"
 #include "limbic/datasets/is10_extractor.h"
 #include "limbic/features/audio/is10.h"
@@ -45,6 +47,8 @@ Settings face_settings() {
        .value = "motion",
        .help = "frame: standardise each frame; motion: then take away the window's mean frame",
        .choices = {"frame", "motion"}},
+      {"shift", 0.0625, "in training, a window's faces move by up to this share of their size", 0, 0.5},
+      {"mirror", true, "in training, half of the windows are mirrored"},
   };
 }
 
@@ -55,7 +59,10 @@ Settings face_stream_settings() {
 
 SequentialBuilder start_faces(const ThesisParts& parts) {
   SequentialBuilder net = parts.start(face_input(parts.settings())->window_shape());
-  if (reads_motion(parts.settings())) return std::move(net.add(Apply("Motion", motion)));
+  const Settings& settings = parts.settings();
+  net.add(
+      RandomShift({std::lround(settings.number("shift") * settings.integer("face_size")), settings.flag("mirror")}));
+  if (reads_motion(settings)) return std::move(net.add(Apply("Motion", motion)));
   return std::move(net.add(Standardize(2)));
 }
 

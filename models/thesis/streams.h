@@ -17,7 +17,7 @@ Settings face_settings();
 /// What FaceStream reads, those included.
 Settings face_stream_settings();
 
-/// A builder for the input "faces", [frames, size, size, 1], that has scaled the pixels.
+/// A builder for the input "faces", [frames, size, size, 1], that has augmented and scaled the pixels.
 SequentialBuilder start_faces(const ThesisParts& parts);
 
 /// A window's IS10 features, standardised and passed through encoders: [batch, outputs].

@@ -1,6 +1,5 @@
 #include "limbic/tensor/ops/dropout.h"
 
-#include "limbic/kernels/copy.h"
 #include "limbic/kernels/dropout.h"
 #include "limbic/kernels/error.h"
 #include "limbic/tensor/operands.h"
@@ -8,21 +7,17 @@
 
 namespace limbic {
 
-Tensor Noise::dropout_mask(const Shape& shape, double rate) {
-  const auto probability = static_cast<float>(rate);
-  if (!(probability >= 0 && probability < 1)) throw Error("dropout: the rate must be in [0, 1), not {}", rate);
-  Tensor mask = empty_beside(draws_, shape);
-  launch(mask.device(),
-         kernels::DropoutMask{mask.count(), probability, key_, draws_.data<std::int32_t>(), mask.data()});
-  launch(mask.device(), kernels::Increment{draws_.data<std::int32_t>()});
-  return mask;
-}
-
 /// y = x mask;  dx = dy mask
 Tensor dropout(const Tensor& x, double rate, Noise& noise) {
+  const Device device = check_floats("dropout", {x});
+  const auto probability = static_cast<float>(rate);
+  const bool is_rate = probability >= 0 && probability < 1;
+  if (!is_rate) throw Error("dropout: the rate must be in [0, 1), not {}", rate);
   if (rate == 0) return x;
-  const Tensor mask = noise.dropout_mask(x.shape(), rate);
-  check_floats("dropout", {x, mask});
+  const Tensor mask = empty_beside(x, x.shape());
+  noise.draw("dropout", x, [&](std::uint64_t key, const std::int32_t* number) {
+    launch(device, kernels::DropoutMask{mask.count(), probability, key, number, mask.data()});
+  });
   return x * mask;
 }
 

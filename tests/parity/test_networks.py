@@ -42,7 +42,7 @@ def test_outputs_and_gradients(model: str) -> None:
             tensor.uniform_(0.5, 2) if "deviation" in name else tensor.uniform_(-0.1, 0.1)
     inputs = {"is10": normal(3, FEATURES), "faces": torch.randint(256, (3, 6, 48, 48, 1), dtype=torch.uint8)}
     labels = torch.tensor([4, 0, 3])
-    settings = {"dropout": 0} | ({"rnn_clip": 0} if model in VIDEO_MODELS else {})
+    settings = {"dropout": 0} | ({"rnn_clip": 0, "shift": 0, "mirror": False} if model in VIDEO_MODELS else {})
     ours = run("network", as_inputs(inputs) | {"labels": labels}, network, model=model, classes=6, settings=settings)
 
     inputs["faces"] = inputs["faces"].double()

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <limits>
+#include <map>
 
 #include "limbic/nn.h"
 #include "tests/support/tensors.h"
@@ -160,6 +161,20 @@ TEST(Dropout, KeepsTheMeanAndRepeatsWithItsSeed) {
   EXPECT_NEAR(mean(first * second).item(), 1, 0.01);  // independent
   Noise again(Random(1));
   expect_close(dropout(ones, 0.2, again), first);
+}
+
+TEST(RandomShift, MovesAllFramesOfASampleAlikeInEveryWayEquallyOften) {
+  constexpr Index samples = 1800;
+  Noise noise(Random(1));
+  const Tensor x = broadcast_to(counting({2, 3, 3, 1}), {samples, 2, 3, 3, 1});
+  const Tensor y = random_shift(x, {.reach = 1, .mirror = true}, noise);
+  expect_close(select(y, 1, 1), select(y, 1, 0) + 9);
+  std::map<std::vector<float>, int> seen;
+  for (Index n = 0; n < samples; ++n) ++seen[select(select(y, 0, n), 0, 0).to_vector()];
+  ASSERT_EQ(seen.size(), 18U);
+  for (const auto& [picture, count] : seen) EXPECT_NEAR(count, 100, 35);
+  EXPECT_TRUE(seen.contains({0, 0, 1, 0, 0, 1, 3, 3, 4}));  // down and to the right
+  EXPECT_TRUE(seen.contains({2, 1, 0, 5, 4, 3, 8, 7, 6}));  // mirrored
 }
 
 TEST(Errors, NameTheOpAndTheShapes) {
