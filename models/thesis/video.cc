@@ -32,8 +32,10 @@ class Video : public Network {
 }  // namespace
 
 ModelType video_model() {
-  return network_type<Video>("video", "a CNN and a GRU on the face",
-                             face_stream_settings() + layer_settings({256, 128, 64, 32}));
+  ModelType type = network_type<Video>("video", "a CNN and a GRU on the face",
+                                       face_stream_settings() + layer_settings({256, 128, 64, 32}));
+  type.settings.set("epochs", "30").set("schedule", "cosine");  // shifted faces are learnt slowly
+  return type;
 }
 
 }  // namespace limbic
