@@ -19,7 +19,7 @@ CTEST = ctest --output-on-failure --no-tests=error --test-dir
 python = $(or $(VENV),build/venv/$(1))/bin/python
 environment = $(if $(VENV),,build/venv/$(1)/ready)
 
-CXX_FILES = $(shell find * -path build -prune -o -type f \( -name '*.cc' -o -name '*.h' -o -name '*.cu' \) -print)
+CXX_FILES = $(shell find * -path build -prune -o -type f \( -name '*.cc' -o -name '*.h' -o -name '*.cu*' \) -print)
 PYTHON_FOLDERS = bench tests tools
 
 .PHONY: all demo test sanitize lint format parity bench-peers gpu-bundle clean help with-tests

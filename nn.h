@@ -9,6 +9,7 @@
 #include "limbic/optim/optimizer.h"
 #include "limbic/optim/schedule.h"
 #include "limbic/tensor/autograd.h"
+#include "limbic/tensor/device.h"
 #include "limbic/tensor/ops/activations.h"
 #include "limbic/tensor/ops/conv.h"
 #include "limbic/tensor/ops/dropout.h"
@@ -20,4 +21,5 @@
 #include "limbic/tensor/ops/shift.h"
 #include "limbic/tensor/ops/softmax.h"
 #include "limbic/tensor/ops/views.h"
+#include "limbic/tensor/replayer.h"
 #include "limbic/tensor/safetensors.h"

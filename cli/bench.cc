@@ -18,15 +18,18 @@ int bench_command(Parser& parser) {
   parser.optional("--seconds S", &options.seconds, "How long to go on timing; default: 2");
   parser.flag("--json", &json, "Print ms_per_step and parameters as JSON");
   parser.take_settings();
-  options.settings = assignments_of(parser.parse());
+  const CommonOptions common = parser.parse();
+  options.settings = assignments_of(common);
   if (what != "step") throw UsageError("there is no benchmark \"{}\": use limbic bench step NAME", what);
+  options.device = common.device();
 
   const StepTiming timing = time_training_step(name, options);
   if (json) {
     print("{{\"ms_per_step\": {:.6g}, \"parameters\": {}}}\n", timing.ms_per_step, timing.parameters);
   } else {
-    print("{}: {:.3f} ms a step (median of {}; batch {}, threads {}), {} parameters\n", name, timing.ms_per_step,
-          timing.steps, options.batch, thread_count(), timing.parameters);
+    const std::string where = options.device == Device::cuda ? "cuda" : fmt::format("threads {}", thread_count());
+    print("{}: {:.3f} ms a step (median of {}; batch {}, {}), {} parameters\n", name, timing.ms_per_step, timing.steps,
+          options.batch, where, timing.parameters);
   }
   return 0;
 }

@@ -7,7 +7,8 @@
 namespace limbic::cli {
 
 int check_command(Parser& parser) {
-  const std::vector<CheckResult> results = check_ops(op_cases(parser.parse().seed));
+  const CommonOptions common = parser.parse();
+  const std::vector<CheckResult> results = check_ops(op_cases(common.seed), common.device());
 
   // A row for each op, and a column for each target.
   Table rows = {{"op", "cases"}};
@@ -22,7 +23,7 @@ int check_command(Parser& parser) {
   }
   print(
       "The largest relative error of each op: of the float64 reference's gradients against finite differences\n"
-      "(slopes), and of each SIMD target against that reference.\n\n");
+      "(slopes), and of each SIMD target or GPU precision against that reference.\n\n");
   print_table(rows);
 
   Index failures = 0;

@@ -118,6 +118,10 @@ void print_table(const Table& rows, Index text_columns) {
   print_text(text);
 }
 
+void print_note(std::string_view topic, std::string_view message) {
+  if (!progress_line.hidden) print_message(topic, message);
+}
+
 void print_warning(std::string_view message) { print_message("warning", message); }
 
 void print_error(std::string_view message) { print_message("error", message); }

@@ -25,6 +25,8 @@ using Table = std::vector<std::vector<std::string>>;
 /// The first `text_columns` are aligned to the left, and the others to the right.
 void print_table(const Table& rows, Index text_columns = 1);
 
+/// "topic: message", unless progress is hidden.
+void print_note(std::string_view topic, std::string_view message);
 void print_warning(std::string_view message);
 void print_error(std::string_view message);
 

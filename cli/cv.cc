@@ -42,6 +42,7 @@ int cv_command(Parser& parser) {
   FoldOptions folds = fold_options(count, split, common.seed);
   folds.validation = validate;
   const std::vector<ModelType> models = configured_models(names, common);
+  const Device device = common.device();
   check_writable(out / "metrics.json");
 
   Corpus corpus = read_corpus(data);
@@ -50,7 +51,8 @@ int cv_command(Parser& parser) {
   const std::string run = run_id(loaded.corpus, models, common.seed, to_string(folds));
   if (!force) check_results_replaceable(out, models, run);
 
-  const Results results = cross_validate(models, loaded, folds, {.seed = common.seed, .progress = progress()});
+  const Results results =
+      cross_validate(models, loaded, folds, {.seed = common.seed, .device = device, .progress = progress()});
   save_results(out, results, run);
   print_results(results);
   print("\nThe report is {}\n", (out / "report.html").string());

@@ -14,7 +14,7 @@ int demo_command(Parser& parser) {
   parser.take_settings();
   const CommonOptions common = parser.parse();
   options.settings = assignments_of(common);
-  options.run = {.seed = common.seed, .progress = progress()};
+  options.run = {.seed = common.seed, .device = common.device(), .progress = progress()};
 
   print(
       "This demo generates video files of synthetic voices and drawn faces, and runs the whole job on them.\n"

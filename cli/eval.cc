@@ -19,7 +19,7 @@ int eval_command(Parser& parser) {
   const CommonOptions common = parser.parse();
   check_writable(out / "metrics.json");
 
-  const Model model = Model::load(model_file);
+  const Model model = Model::load(model_file, common.device());
   const std::string job = fmt::format("eval {}", content_hash(model_file));
   const Results results = evaluate(model, read_corpus(data), common.cache, progress());
   const std::string run = run_id(results.corpus, {&model.type, 1}, results.seed, job);

@@ -12,6 +12,7 @@
 #include "cli/console.h"
 #include "limbic/datasets/feature_cache.h"
 #include "limbic/kernels/parallel.h"
+#include "limbic/tensor/device.h"
 
 namespace limbic::cli {
 namespace {
@@ -32,12 +33,13 @@ void convert(const std::string& /*name*/, const std::string& text, std::vector<P
   target->emplace_back(text);
 }
 
-void check_device(const std::string& device) {
-  if (device == "cuda") throw Error("--device cuda: this build has no CUDA back end; use --device cpu");
-  if (device != "auto" && device != "cpu") throw UsageError("--device must be auto, cpu or cuda, not \"{}\"", device);
-}
-
 }  // namespace
+
+Device CommonOptions::device() const {
+  const DeviceChoice choice = choose_device(device_name);
+  if (device_name != "cpu") print_note("device", choice.description);
+  return choice.device;
+}
 
 struct Parser::State {
   State(const std::string& name, const std::string& summary) : app(summary, name) {}
@@ -99,13 +101,14 @@ void Parser::take_settings() {
 CommonOptions Parser::parse() {
   CLI::App& app = state_->app;
   CommonOptions& common = state_->common;
-  std::string device = "auto";
+  std::string precision = "tf32";
   Index threads = 0;
   Index seed = 0;
   bool no_cache = false;
   bool quiet = false;
   app.option_defaults()->group("Common options");
-  optional("--device auto|cpu|cuda", &device, "Where to compute");
+  optional("--device auto|cpu|cuda", &common.device_name, "Where networks compute; default: a GPU if there is one");
+  optional("--precision tf32|float32", &precision, "Of a GPU's products; default: tf32");
   optional("--threads N", &threads, "Default: one for each core");
   optional("--seed N", &seed, "Of all random numbers; default: 0");
   optional("--cache DIR", &common.cache, "Where a corpus's features are kept; default: ~/.cache/limbic");
@@ -121,7 +124,13 @@ CommonOptions Parser::parse() {
     throw UsageError("{} (see {} --help)", error.what(), app.get_name());
   }
 
-  check_device(device);
+  if (common.device_name != "auto" && common.device_name != "cpu" && common.device_name != "cuda") {
+    throw UsageError("--device must be auto, cpu or cuda, not \"{}\"", common.device_name);
+  }
+  if (precision != "tf32" && precision != "float32") {
+    throw UsageError("--precision must be tf32 or float32, not \"{}\"", precision);
+  }
+  set_precision(precision == "tf32" ? Precision::tf32 : Precision::float32);
   if (app.count("--threads") > 0) set_thread_count(static_cast<int>(std::min<Index>(threads, INT32_MAX)));
   if (quiet) hide_progress();
   if (no_cache) common.cache.clear();

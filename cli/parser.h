@@ -8,16 +8,21 @@
 #include <vector>
 
 #include "limbic/kernels/index.h"
+#include "limbic/kernels/launch.h"
 #include "limbic/tensor/files.h"
 
 namespace limbic::cli {
 
-/// The options that every command takes. parse() has already applied --threads and --device.
+/// The options that every command takes. parse() has already applied --threads and --precision.
 struct CommonOptions {
   std::uint64_t seed = 0;
   Path cache;                         ///< empty with --no-cache
   Path config;                        ///< empty if there is none
   std::vector<std::string> settings;  ///< "key=value", from --set and then --epochs
+  std::string device_name = "auto";
+
+  /// Looks for the GPU unless the CPU was asked for, and says what it chose. Call it once.
+  Device device() const;
 };
 
 /// Reads one command's arguments into the command's own variables, whose first values are the defaults.

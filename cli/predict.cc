@@ -30,9 +30,9 @@ int predict_command(Parser& parser) {
   parser.required("M.safetensors", &model_file, model_file_help);
   parser.required("FILE", &files, "Sound or video files, or folders of frames");
   parser.flag("--json", &json, "A line of JSON for each file: its name, label and probabilities");
-  parser.parse();
+  const CommonOptions common = parser.parse();
 
-  const Model model = Model::load(model_file);
+  const Model model = Model::load(model_file, common.device());
   if (model.generated) print_warning(fmt::format("{} was trained on generated data", model_file.string()));
   const PredictedFiles result = predict_files(model, files, progress());
   for (const auto& [file, prediction] : result.predictions) {

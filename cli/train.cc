@@ -18,6 +18,7 @@ int train_command(Parser& parser) {
   parser.take_settings();
   const CommonOptions common = parser.parse();
   const ModelType type = configured_model(name, common);
+  const Device device = common.device();
   check_writable(out);
 
   const LoadedCorpus loaded =
@@ -25,7 +26,7 @@ int train_command(Parser& parser) {
   const std::string run = run_id(loaded.corpus, {&type, 1}, common.seed, "train");
   if (!force) check_model_replaceable(out, run);
 
-  train_model(type, loaded, {.seed = common.seed, .progress = progress()}).save(out, run);
+  train_model(type, loaded, {.seed = common.seed, .device = device, .progress = progress()}).save(out, run);
   print("Trained {} on {}\nThe model is {}\n", type.name, describe(loaded.corpus), out.string());
   return 0;
 }

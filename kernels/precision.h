@@ -9,7 +9,7 @@ enum class Precision {
 };
 
 Precision precision();
-/// For all threads. A step that has been recorded keeps the precision that it had then.
+/// For all threads.
 void set_precision(Precision precision);
 
 /// Sets the precision while it lives.

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cmath>
 #include <span>
 
 #include "limbic/kernels/index.h"
@@ -20,6 +19,17 @@ struct UpdateSlot {
   float* variance;  ///< Adam only
 };
 
+/// norm = the Euclidean norm of all the gradients together;  scale = min(1, limit / norm)
+struct GradientNorm {
+  std::span<const UpdateSlot> slots;
+  float limit;
+  float* norm;   ///< [1]
+  float* scale;  ///< [1]
+};
+void run(OnReference, const GradientNorm& norm);
+void run(OnCpu, const GradientNorm& norm);
+void run(OnCuda, const GradientNorm& norm);
+
 /// The numbers in one Adam step that are the same for every weight.
 struct AdamFactors {
   float beta1, one_minus_beta1, beta2, one_minus_beta2;
@@ -27,6 +37,7 @@ struct AdamFactors {
   float epsilon;    ///< epsilon x sqrt(1 - beta2^t)
   float penalty;
   float shrink;  ///< 1 - learning rate x decay
+  float gradient_scale;
 };
 
 struct AdamUpdate {
@@ -34,32 +45,25 @@ struct AdamUpdate {
   const float* learning_rate;  ///< [1]
   const std::int32_t* step;    ///< [1]: t, 1 in the first step
   double beta1, beta2, epsilon;
-  double penalty;  ///< Adam's weight decay, which is added to the gradient
-  double decay;    ///< AdamW's, which shrinks the weights directly
-
-  /// Both bias corrections are folded into the step size and epsilon, which leaves one root and one division a weight.
-  AdamFactors factors() const {
-    const double root = std::sqrt(1 - std::pow(beta2, *step));
-    const auto f = [](double value) { return static_cast<float>(value); };
-    return {f(beta1),
-            f(1 - beta1),
-            f(beta2),
-            f(1 - beta2),
-            f(*learning_rate * root / (1 - std::pow(beta1, *step))),
-            f(epsilon * root),
-            f(penalty),
-            f(1 - *learning_rate * decay)};
-  }
+  double penalty;               ///< Adam's weight decay, which is added to the gradient
+  double decay;                 ///< AdamW's, which shrinks the weights directly
+  const float* gradient_scale;  ///< [1]: multiplies every gradient first; or null
 };
 void run(OnReference, const AdamUpdate& adam);
 void run(OnCpu, const AdamUpdate& adam);
 void run(OnCuda, const AdamUpdate& adam);
+
+struct SgdFactors {
+  float rate, momentum, penalty, gradient_scale;
+  bool nesterov;
+};
 
 struct SgdUpdate {
   std::span<const UpdateSlot> slots;
   const float* learning_rate;  ///< [1]
   float momentum, penalty;
   bool nesterov;
+  const float* gradient_scale;  ///< as in AdamUpdate
 };
 void run(OnReference, const SgdUpdate& sgd);
 void run(OnCpu, const SgdUpdate& sgd);

@@ -44,6 +44,7 @@ namespace limbic::kernels {
 [[gnu::weak]] void run(OnCuda, const StandardizeGradient&) { throw_no_cuda_kernel(); }
 [[gnu::weak]] void run(OnCuda, const Take&) { throw_no_cuda_kernel(); }
 [[gnu::weak]] void run(OnCuda, const TakeGradient&) { throw_no_cuda_kernel(); }
+[[gnu::weak]] void run(OnCuda, const GradientNorm&) { throw_no_cuda_kernel(); }
 [[gnu::weak]] void run(OnCuda, const AdamUpdate&) { throw_no_cuda_kernel(); }
 [[gnu::weak]] void run(OnCuda, const SgdUpdate&) { throw_no_cuda_kernel(); }
 
@@ -58,6 +59,7 @@ namespace {
 [[gnu::weak]] StreamScope::StreamScope() { refuse(); }
 [[gnu::weak]] StreamScope::~StreamScope() = default;
 [[gnu::weak]] Recording::Recording(FunctionRef<void()>) { refuse(); }
+[[gnu::weak]] bool Recording::is_under_way() { return false; }
 [[gnu::weak]] void Recording::replay() const { refuse(); }
 
 [[gnu::weak]] Block::Block(std::size_t) { refuse(); }

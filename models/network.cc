@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "limbic/datasets/batch_source.h"
 #include "limbic/layers/init.h"
 #include "limbic/tensor/autograd.h"
 #include "limbic/tensor/ops/elementwise.h"
@@ -10,14 +11,13 @@
 namespace limbic {
 
 Tensor Network::predict(const Dataset& data) const {
-  constexpr std::size_t batch_size = 32;
+  constexpr Index batch_size = 32;
   const NoGrad no_grad;
-  const Device home = device();
+  const Index windows = std::ssize(data.windows());
+  BatchSource batches(data, device());
   std::vector<Tensor> logits;
-  for (std::span rest(data.windows()); !rest.empty();) {
-    const std::size_t size = std::min(batch_size, rest.size());
-    logits.push_back(forward(on_device(data.batch(rest.first(size)), home), {}));
-    rest = rest.subspan(size);
+  for (Index first = 0; first < windows; first += batch_size) {
+    logits.push_back(forward(batches.batch(first, std::min(batch_size, windows - first)), {}));
   }
   return concatenate(logits, 0).to(Device::cpu);
 }

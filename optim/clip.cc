@@ -1,10 +1,10 @@
 #include "limbic/optim/clip.h"
 
 #include "limbic/kernels/error.h"
+#include "limbic/kernels/update.h"
+#include "limbic/tensor/operands.h"
 #include "limbic/tensor/ops/elementwise.h"
-#include "limbic/tensor/ops/join.h"
 #include "limbic/tensor/ops/map.h"
-#include "limbic/tensor/ops/reduce.h"
 
 namespace limbic {
 namespace {
@@ -23,11 +23,14 @@ std::vector<Tensor> gradients_to_clip(const char* op, const std::vector<Tensor>&
 
 Tensor clip_gradient_norm(const std::vector<Tensor>& parameters, double limit) {
   const std::vector<Tensor> gradients = gradients_to_clip("clip_gradient_norm", parameters, limit);
-  std::vector<Tensor> squares;
-  squares.reserve(gradients.size());
-  for (const Tensor& gradient : gradients) squares.push_back(sum(square(gradient)));
-  Tensor norm = sqrt(sum(stack(squares)));
-  const Tensor factor = minimum(limit / norm, scalar_beside(norm, 1));
+  std::vector<kernels::UpdateSlot> slots;
+  for (const Tensor& gradient : gradients) {
+    check_floats("clip_gradient_norm", {gradients[0], gradient});
+    slots.push_back({.count = gradient.count(), .gradient = gradient.data()});
+  }
+  Tensor norm = empty_beside(gradients[0], {});
+  const Tensor factor = empty_beside(norm, {});
+  launch(norm.device(), kernels::GradientNorm{slots, static_cast<float>(limit), norm.data(), factor.data()});
   for (const Tensor& gradient : gradients) map_into(gradient, Function::multiply, gradient, factor);
   return norm;
 }

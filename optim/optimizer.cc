@@ -41,7 +41,8 @@ void Optimizer::set_learning_rate(double rate) {
   launch(device(), kernels::Fill{rate_on_device_.raw_data(), DType::float32, 1, rate});
 }
 
-void Optimizer::step() {
+void Optimizer::step(double clip_norm) {
+  if (!(clip_norm >= 0)) throw Error("optimiser: clip_norm must be 0 or more, not {}", clip_norm);
   std::vector<kernels::UpdateSlot> slots;
   for (std::size_t i = 0; i < parameters_.size(); ++i) {
     const Tensor& parameter = parameters_[i];
@@ -51,7 +52,14 @@ void Optimizer::step() {
   }
   if (slots.empty()) throw Error("optimiser: no parameter has a gradient; call backward() before step()");
   launch(device(), kernels::Increment{steps_.data<std::int32_t>()});
-  update(slots);
+  if (clip_norm > 0) {
+    const Tensor norm = empty_beside(steps_, {});
+    const Tensor scale = empty_beside(steps_, {});
+    launch(device(), kernels::GradientNorm{slots, static_cast<float>(clip_norm), norm.data(), scale.data()});
+    update(slots, scale.data());
+  } else {
+    update(slots, nullptr);
+  }
   for (const Tensor& parameter : parameters_) parameter.clear_grad();
 }
 
@@ -63,10 +71,10 @@ Adam::Adam(std::vector<Tensor> parameters, const AdamOptions& options, bool deco
   check_range("the weight decay", options.weight_decay);
 }
 
-void Adam::update(std::span<const kernels::UpdateSlot> slots) {
-  launch(device(),
-         kernels::AdamUpdate{slots, rate_address(), steps_address(), options_.beta1, options_.beta2, options_.epsilon,
-                             decoupled_ ? 0 : options_.weight_decay, decoupled_ ? options_.weight_decay : 0});
+void Adam::update(std::span<const kernels::UpdateSlot> slots, const float* gradient_scale) {
+  launch(device(), kernels::AdamUpdate{slots, rate_address(), steps_address(), options_.beta1, options_.beta2,
+                                       options_.epsilon, decoupled_ ? 0 : options_.weight_decay,
+                                       decoupled_ ? options_.weight_decay : 0, gradient_scale});
 }
 
 Sgd::Sgd(std::vector<Tensor> parameters, const SgdOptions& options)
@@ -75,9 +83,9 @@ Sgd::Sgd(std::vector<Tensor> parameters, const SgdOptions& options)
   check_range("the weight decay", options.weight_decay);
 }
 
-void Sgd::update(std::span<const kernels::UpdateSlot> slots) {
+void Sgd::update(std::span<const kernels::UpdateSlot> slots, const float* gradient_scale) {
   launch(device(), kernels::SgdUpdate{slots, rate_address(), static_cast<float>(options_.momentum),
-                                      static_cast<float>(options_.weight_decay), options_.nesterov});
+                                      static_cast<float>(options_.weight_decay), options_.nesterov, gradient_scale});
 }
 
 }  // namespace limbic

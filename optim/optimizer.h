@@ -17,8 +17,9 @@ class Optimizer {
   Optimizer(Optimizer&&) = default;
   virtual ~Optimizer() = default;
 
-  /// Updates each parameter that has a gradient, and clears the gradients.
-  void step();
+  /// Updates each parameter that has a gradient, and clears the gradients. A `clip_norm` above 0 does what
+  /// clip_gradient_norm() would, without another pass that writes the gradients.
+  void step(double clip_norm = 0);
 
   double learning_rate() const { return learning_rate_; }
   void set_learning_rate(double rate);
@@ -35,7 +36,7 @@ class Optimizer {
   const std::int32_t* steps_address() const { return steps_.data<std::int32_t>(); }
 
  private:
-  virtual void update(std::span<const kernels::UpdateSlot> slots) = 0;
+  virtual void update(std::span<const kernels::UpdateSlot> slots, const float* gradient_scale) = 0;
 
   std::vector<Tensor> parameters_;
   std::vector<Tensor> momenta_, variances_;
@@ -63,7 +64,7 @@ class Adam : public Optimizer {
   Adam(std::vector<Tensor> parameters, const AdamOptions& options, bool decoupled);
 
  private:
-  void update(std::span<const kernels::UpdateSlot> slots) override;
+  void update(std::span<const kernels::UpdateSlot> slots, const float* gradient_scale) override;
 
   AdamOptions options_;
   bool decoupled_;
@@ -89,7 +90,7 @@ class Sgd : public Optimizer {
   explicit Sgd(std::vector<Tensor> parameters, const SgdOptions& options = {});
 
  private:
-  void update(std::span<const kernels::UpdateSlot> slots) override;
+  void update(std::span<const kernels::UpdateSlot> slots, const float* gradient_scale) override;
 
   SgdOptions options_;
 };

@@ -2,11 +2,15 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
+#include "limbic/datasets/batch_source.h"
 #include "limbic/datasets/folds.h"
 #include "limbic/layers/losses.h"
 #include "limbic/optim/schedule.h"
+#include "limbic/tensor/device.h"
 #include "limbic/tensor/ops/elementwise.h"
+#include "limbic/tensor/ops/map.h"
 #include "limbic/tensor/ops/reduce.h"
 #include "limbic/train/training_step.h"
 
@@ -45,7 +49,7 @@ Schedule schedule_of(const Settings& settings, Index steps_per_epoch) {
 
 /// How many rows of logits have their maximum at the label. It stays on the device.
 Tensor count_correct(const Tensor& logits, const Tensor& labels) {
-  return sum(equal(cast(argmax(logits), DType::float32), cast(labels.to(logits.device()), DType::float32)));
+  return sum(equal(cast(argmax(logits), DType::float32), cast(labels, DType::float32)));
 }
 
 /// Holds out about `share` of the subjects, or of the clips if they name none.
@@ -95,12 +99,14 @@ class BestEpoch {
 class Loop {
  public:
   Loop(Network& network, const Settings& settings, const Dataset& data, const FitContext& context)
-      : data_(data),
+      : windows_(std::ssize(data.windows())),
+        device_(network.device()),
+        batches_(data, device_),
         context_(context),
         step_(network, settings, context.random.fork(dropout_noise),
               settings.flag("balance") ? balancing_weights(data) : Tensor()),
         batch_size_(settings.integer("batch")),
-        steps_per_epoch_(ceil_div(std::ssize(data.windows()), batch_size_)),
+        steps_per_epoch_(ceil_div(windows_, batch_size_)),
         total_steps_(settings.integer("epochs") * steps_per_epoch_),
         schedule_(schedule_of(settings, steps_per_epoch_)) {
     report(0);
@@ -108,21 +114,19 @@ class Loop {
 
   /// An epoch's order depends on its number alone, and not on those before it.
   Epoch run_epoch(Index number) {
-    std::vector<Window> windows = data_.windows();
-    context_.random.fork(window_order).fork(number).shuffle(windows);
-    Tensor losses;
-    Tensor correct;
+    std::vector<std::int32_t> order(windows_);
+    std::iota(order.begin(), order.end(), 0);
+    context_.random.fork(window_order).fork(number).shuffle(order);
+    batches_.set_order(std::move(order));
+    for (const Tensor& total : {losses_, correct_}) total.assign(scalar_beside(total, 0));
     for (Index i = 0; i < steps_per_epoch_; ++i) {
-      const Index size = std::min(batch_size_, std::ssize(windows) - i * batch_size_);
-      const Batch batch = data_.batch(std::span(windows).subspan(i * batch_size_, size));
       const Index step = number * steps_per_epoch_ + i;
-      step_.optimizer().set_learning_rate(schedule_(step));
-      const auto [loss, logits] = step_(batch);
-      losses = i == 0 ? loss * size : losses + loss * size;
-      correct = i == 0 ? count_correct(logits, batch.labels) : correct + count_correct(logits, batch.labels);
+      const double rate = schedule_(step);
+      if (rate != step_.optimizer().learning_rate()) step_.optimizer().set_learning_rate(rate);
+      take_step(i * batch_size_, std::min(batch_size_, windows_ - i * batch_size_));
       if (step + 1 < total_steps_) report(step + 1);
     }
-    const Epoch epoch{losses.item() / windows.size(), correct.item() / windows.size()};
+    const Epoch epoch{losses_.item() / windows_, correct_.item() / windows_};
     if (!std::isfinite(epoch.loss)) {
       throw Error("training diverged in epoch {}: the loss is {}; try a lower learning_rate", number + 1, epoch.loss);
     }
@@ -133,14 +137,31 @@ class Loop {
   void finish() { report(total_steps_); }
 
  private:
+  /// On a GPU all of this is one replay: gathering the batch, the step, and adding up its scores.
+  void take_step(Index first, Index size) {
+    replayer_(batches_.fetch(first, size), [&](const std::vector<Tensor>& fetched) {
+      const Batch batch = batches_.assemble(fetched);
+      const auto [loss, logits] = step_(batch);
+      map_into(losses_, Function::add, losses_, loss * size);
+      map_into(correct_, Function::add, correct_, count_correct(logits, batch.labels));
+      return std::vector<Tensor>();
+    });
+  }
+
   void report(Index done) const { context_.progress.step({"training", done, total_steps_, detail_}); }
 
-  const Dataset& data_;
+  Index windows_;
+  Device device_;
+  BatchSource batches_;
   const FitContext& context_;
   TrainingStep step_;
   Index batch_size_, steps_per_epoch_, total_steps_;
   Schedule schedule_;
   std::string detail_;
+  // The epoch's sums.
+  Tensor losses_ = Tensor::zeros({}, DType::float32, device_);
+  Tensor correct_ = Tensor::zeros({}, DType::float32, device_);
+  Replayer replayer_{device_};
 };
 
 }  // namespace
@@ -148,6 +169,7 @@ class Loop {
 FitReport GradientTrainer::train(Network& network, const Settings& settings, const Dataset& data,
                                  const FitContext& context) const {
   if (data.clip_count() == 0) throw Error("there are no clips to train on");
+  const RunScope run(network.device());
   Dataset training = data;
   std::optional<BestEpoch> best;
   if (settings.number("validation") > 0) {

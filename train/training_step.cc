@@ -1,7 +1,7 @@
 #include "limbic/train/training_step.h"
 
+#include "limbic/datasets/batch_source.h"
 #include "limbic/layers/losses.h"
-#include "limbic/optim/clip.h"
 #include "limbic/tensor/autograd.h"
 
 namespace limbic {
@@ -26,12 +26,19 @@ TrainingStep::TrainingStep(Network& network, const Settings& settings, Random ra
       clip_norm_(settings.number("clip_norm")) {}
 
 TrainingStep::Result TrainingStep::operator()(const Batch& batch) {
-  const Batch inputs = on_device(batch, device_);
-  const Tensor logits = network_.forward(inputs, Mode::training(noise_));
-  const Tensor loss = cross_entropy(logits, inputs.labels, class_weights_);
+  const std::vector<Tensor> results = replayer_(tensors_of(batch), [&](const std::vector<Tensor>& tensors) {
+    const Result result = descend(batch_like(batch, tensors));
+    return std::vector{result.loss, result.logits};
+  });
+  return {results[0], results[1]};
+}
+
+TrainingStep::Result TrainingStep::descend(const Batch& batch) {
+  for (const Tensor& parameter : optimizer_->parameters()) parameter.clear_grad();  // a recording may have broken off
+  const Tensor logits = network_.forward(batch, Mode::training(noise_));
+  const Tensor loss = cross_entropy(logits, batch.labels, class_weights_);
   backward(loss);
-  if (clip_norm_ > 0) clip_gradient_norm(optimizer_->parameters(), clip_norm_);
-  optimizer_->step();
+  optimizer_->step(clip_norm_);
   return {loss.detach(), logits.detach()};
 }
 

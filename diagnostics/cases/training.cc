@@ -14,7 +14,8 @@ namespace {
 
 /// Three steps down a quadratic bowl, with parameters small and large. The result is where they end.
 template <class Kind, class Options>
-void add_optimizer(CaseTable& table, const std::string& op, const Options& options, bool clip = false) {
+void add_optimizer(CaseTable& table, const std::string& op, const Options& options, bool clip = false,
+                   double clip_norm = 0) {
   table.add({op, {table.values({table.size(1, 15)}), table.values({table.size(40000, 40100)})}, [=](const Tensors& in) {
                const Tensors weights{in[0].as_parameter(), in[1].as_parameter()};
                Kind optimizer(weights, options);
@@ -24,7 +25,7 @@ void add_optimizer(CaseTable& table, const std::string& op, const Options& optio
                    clip_gradient_values(weights, 18);
                    clip_gradient_norm(weights, 1000);
                  }
-                 optimizer.step();
+                 optimizer.step(clip_norm);
                }
                return concatenate(weights).detach();
              }});
@@ -63,6 +64,9 @@ void add_training_cases(CaseTable& table) {
   add_optimizer<Sgd>(table, "sgd",
                      SgdOptions{.learning_rate = 0.05, .momentum = 0.9, .weight_decay = 0.5, .nesterov = true});
   add_optimizer<Sgd>(table, "clip_gradients", SgdOptions{.learning_rate = 0.05, .momentum = 0.5}, true);
+  // A large epsilon keeps Adam from cancelling the gradient's scale.
+  add_optimizer<Adam>(table, "clip_gradients", AdamOptions{.learning_rate = 0.3, .epsilon = 5}, false, 1000);
+  add_optimizer<Sgd>(table, "clip_gradients", SgdOptions{.learning_rate = 0.05, .momentum = 0.5}, false, 1000);
 }
 
 }  // namespace limbic

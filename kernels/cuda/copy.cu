@@ -14,6 +14,10 @@ __global__ void copy_values(const __grid_constant__ LoopNest loops, To* to, cons
   });
 }
 
+__global__ void copy_words(uint4* to, const uint4* from, Index count) {
+  for_each_index(count, [&](Index i) { to[i] = from[i]; });
+}
+
 template <class T>
 __global__ void fill_values(T* to, Index count, T value) {
   for_each_index(count, [&](Index i) { to[i] = value; });
@@ -25,6 +29,14 @@ __global__ void add_one(std::int32_t* counter) { ++*counter; }
 }  // namespace cuda
 
 void run(OnCuda, const Copy& copy) {
+  const LoopNest& loops = copy.loops;
+  const Index bytes = loops.count * size_of(copy.to_type);
+  const bool is_plain =
+      copy.to_type == copy.from_type && loops.rank == 1 && loops.strides[0][0] == 1 && loops.strides[0][1] == 1;
+  if (is_plain && cuda::is_aligned(16, copy.to, copy.from) && bytes % 16 == 0) {
+    return cuda::launch_grid("copy", cuda::copy_words, cuda::grid_for(bytes / 16), static_cast<uint4*>(copy.to),
+                             static_cast<const uint4*>(copy.from), bytes / 16);
+  }
   with_element_type(copy.to_type, [&]<class To>(To) {
     with_element_type(copy.from_type, [&]<class From>(From) {
       cuda::launch_grid("copy", cuda::copy_values<To, From>, cuda::grid_for(copy.loops.count), copy.loops,

@@ -59,6 +59,12 @@ __device__ void for_each_index(Index count, const Body& body) {
   for (Index i = Index{blockIdx.x} * blockDim.x + threadIdx.x; i < count; i += threads) body(i);
 }
 
+/// Whether all the addresses are multiples of `bytes`, as a load or store of that width needs.
+template <class... Pointers>
+__host__ __device__ bool is_aligned(unsigned bytes, Pointers... addresses) {
+  return (reinterpret_cast<std::uintptr_t>(addresses) | ...) % bytes == 0;
+}
+
 /// Uninitialised working memory for the kernels that are launched while it lives; safe in a recording too.
 template <class T = float>
 class Workspace {

@@ -48,7 +48,7 @@ void* from_driver(std::size_t bytes, Stream& stream) {
   if (status == cudaErrorMemoryAllocation) {
     cudaGetLastError();
     throw Error("the GPU is out of memory: {} MB more were needed, with {} MB in use; try a smaller batch, or the CPU",
-                ceil_div(bytes, 1'000'000), cache().use.in_use / 1'000'000);
+                std::max<std::size_t>(bytes / 1'000'000, 1), cache().use.in_use / 1'000'000);
   }
   check(status, "allocating memory");
   ++cache().use.system_allocations;
@@ -109,8 +109,12 @@ cudaError_t settle(Stream& stream) {
 }
 
 void set_caching(bool on) {
+  Stream& stream = running_stream("emptying the cache");
   const std::scoped_lock lock(runtime_mutex());
   cache().is_on = on;
+  if (on) return;
+  return_to_driver(stream.free);
+  return_to_driver(cache().idle);
 }
 
 MemoryUse memory_use() {

@@ -49,6 +49,7 @@ class Staging {
 };
 
 /// Without caching each block comes from the driver in its exact size, so that a memory checker knows its bounds.
+/// Turning it off also empties the cache.
 void set_caching(bool on);
 
 MemoryUse memory_use();

@@ -61,6 +61,9 @@ class Recording {
   /// Queues them all, in one launch.
   void replay() const;
 
+  /// Whether this thread is making one.
+  static bool is_under_way();
+
  private:
   std::shared_ptr<Stream> stream_;
 };

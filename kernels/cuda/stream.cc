@@ -144,6 +144,8 @@ Recording::Recording(FunctionRef<void()> work) : stream_(std::make_shared<Stream
   check(status, "recording a step");
 }
 
+bool Recording::is_under_way() { return innermost != nullptr && innermost->is_recording; }
+
 void Recording::replay() const {
   Stream& stream = running_stream("another recording");
   check(cudaGraphLaunch(stream_->graph, stream.handle), "replaying a step");

@@ -40,8 +40,7 @@ __global__ void add_taken_rows(const TakeGradient take, Index band) {
 
 /// Rows move in the widest words that their addresses allow.
 void run(OnCuda, const Take& take) {
-  const auto addresses = reinterpret_cast<std::uintptr_t>(take.x) | reinterpret_cast<std::uintptr_t>(take.y);
-  const auto fits = [&](Index bytes) { return (addresses | take.row_bytes) % bytes == 0; };
+  const auto fits = [&](int bytes) { return cuda::is_aligned(bytes, take.x, take.y) && take.row_bytes % bytes == 0; };
   const Index words = take.row_bytes / (fits(16) ? 16 : fits(4) ? 4 : 1);
   const auto kernel = fits(16)  ? cuda::take_words<uint4>
                       : fits(4) ? cuda::take_words<std::uint32_t>

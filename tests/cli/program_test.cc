@@ -59,6 +59,7 @@ class Program : public ::testing::Test {
   static void SetUpTestSuite() {
     shared = std::make_unique<TemporaryFolder>();
     setenv("XDG_CACHE_HOME", (*shared / "cache").c_str(), 1);
+    setenv("CUDA_VISIBLE_DEVICES", "", 1);
     corpus =
         read_corpus(generate_corpus(*shared / "data", {.subjects = 8, .clips = 2, .seconds = 1, .picture = false}));
     model = *shared / "model.safetensors";
@@ -300,7 +301,8 @@ TEST_F(Program, BadUsageExitsWithTwo) {
   expect_refusal({"predict", model, "a.wav", "--set", "window=1"}, 2, "--set");
   expect_refusal({"features", "mfcc", "a.wav", "--out", folder / "f.csv"}, 2, "no feature set \"mfcc\"");
   expect_refusal({"features", "is10", "a.wav", "--out", folder / "f.txt"}, 2, "must end in");
-  expect_refusal({"check", "--device", "cuda"}, 1, "no CUDA back end");
+  expect_refusal(cv({"--precision", "half"}), 2, "--precision must be");
+  expect_refusal({"check", "--device", "cuda"}, 1, "no GPU can be used");
   EXPECT_EQ(run({}).code, 2);
   EXPECT_THAT(run({"--threads", "1", "cv", "--help"}).out, HasSubstr("--folds N|loso"));
   EXPECT_THAT(run({"--version"}).out, StartsWith("limbic 0."));

@@ -15,10 +15,12 @@ class EmulatedGpu {
   explicit EmulatedGpu(const emulator::Gpu& gpu = {}, Precision precision = Precision::float32,
                        Caching caching = Caching::off)
       : precision_(precision) {
+    kernels::cuda::set_caching(false);  // so that the GPU starts empty
     emulator::gpu = gpu;
     kernels::cuda::set_caching(caching == Caching::on);
   }
   ~EmulatedGpu() {
+    if (emulator::gpu.capability == 0) emulator::gpu = {};
     EXPECT_EQ(error_of([] { kernels::cuda::synchronize(); }), "no error");
     emulator::gpu = {};
     kernels::cuda::set_caching(true);

@@ -64,6 +64,7 @@ Memory::Memory()
     : start(static_cast<std::byte*>(
           mmap(nullptr, address_space, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0))) {
   if (start == MAP_FAILED) fail("no addresses could be reserved");
+  madvise(start, address_space, MADV_DONTDUMP);
   shared = next_pages(most_shared_bytes);
   struct sigaction action{};
   action.sa_sigaction = on_signal;
