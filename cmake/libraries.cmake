@@ -30,7 +30,7 @@ if(TARGET limbic_cuda)
 endif()
 limbic_library(nn ${sources})
 if(TARGET limbic_cuda)
-  target_link_libraries(limbic_nn PRIVATE CUDA::cudart_static)  # which loads the driver only if there is one
+  target_link_libraries(limbic_nn INTERFACE $<LINK_ONLY:CUDA::cudart_static>)  # loads the driver if there is one
 endif()
 target_include_directories(limbic_nn PUBLIC ${limbic_include_dir})
 target_link_libraries(limbic_nn PUBLIC fmt::fmt PkgConfig::highway

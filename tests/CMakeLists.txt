@@ -52,7 +52,7 @@ set_source_files_properties(${limbic_cuda_sources} PROPERTIES LANGUAGE CXX)
 target_compile_options(emulated_cuda PRIVATE -O2 -g1 PUBLIC -Wno-unknown-pragmas -fno-strict-aliasing)
 limbic_compile_options(emulated_cuda)
 if(NOT LIMBIC_SANITIZE)  # a GPU refuses a misaligned access
-  set_source_files_properties(${limbic_cuda_sources} PROPERTIES
+  set_source_files_properties(${limbic_cuda_sources} cuda/emulator_test.cc PROPERTIES
                               COMPILE_OPTIONS "-fsanitize=alignment;-fsanitize-undefined-trap-on-error")
 endif()
 target_include_directories(emulated_cuda PUBLIC emulator/include ${PROJECT_SOURCE_DIR})

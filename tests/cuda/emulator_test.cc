@@ -162,7 +162,8 @@ TEST(EmulatorDeathTest, CatchesOverruns) {
   expect_death([](float* y) { y[threadIdx.x] = 0; }, "a kernel wrote out of bounds", 63);
   expect_death([](float* y) { y[-1] = 0; }, "a kernel wrote out of bounds");
   expect_death([](float* y) { *y = shared_memory()[64]; }, ".*out of bounds");
-  expect_death([](float* y) { *reinterpret_cast<float4*>(y + 1) = {}; }, "a misaligned access");
+  expect_death([](float* y) { *reinterpret_cast<float4*>(y + threadIdx.x % 2) = {}; }, "a misaligned access");
+  expect_death([](float* y) { *y = reinterpret_cast<float4*>(y + threadIdx.x % 2)->x; }, "a misaligned access");
 }
 
 TEST(EmulatorDeathTest, CatchesDivergence) {
