@@ -1,9 +1,12 @@
 #include "limbic/kernels/conv.h"
 
+#include <algorithm>
+
 #include "limbic/kernels/copy.h"
 #include "limbic/kernels/cuda/conv_paths.h"
 #include "limbic/kernels/cuda/divisor.cuh"
-#include "limbic/kernels/cuda/grid.cuh"
+#include "limbic/kernels/cuda/memory.h"
+#include "limbic/kernels/cuda/runtime.h"
 #include "limbic/kernels/cuda/vendor/vendor.h"
 
 namespace limbic::kernels {

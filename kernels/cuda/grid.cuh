@@ -65,15 +65,4 @@ __host__ __device__ bool is_aligned(unsigned bytes, Pointers... addresses) {
   return (reinterpret_cast<std::uintptr_t>(addresses) | ...) % bytes == 0;
 }
 
-/// Uninitialised working memory for the kernels that are launched while it lives; safe in a recording too.
-template <class T = float>
-class Workspace {
- public:
-  explicit Workspace(Index count) : block_(count * sizeof(T)) {}
-  T* data() const { return static_cast<T*>(block_.data()); }
-
- private:
-  Block block_;
-};
-
 }  // namespace limbic::kernels::cuda

@@ -5,6 +5,7 @@
 #include <memory>
 #include <span>
 
+#include "limbic/kernels/index.h"
 #include "limbic/kernels/memory_use.h"
 
 namespace limbic::kernels::cuda {
@@ -28,9 +29,19 @@ class Block {
   std::shared_ptr<Stream> recording_;  // that it was made in, if any
 };
 
-/// Queues a copy to the GPU. `from` may change as soon as this returns.
+/// Uninitialised working memory for the kernels that are launched while it lives; safe in a recording too.
+template <class T = float>
+class Workspace {
+ public:
+  explicit Workspace(Index count) : block_(count * sizeof(T)) {}
+  T* data() const { return static_cast<T*>(block_.data()); }
+
+ private:
+  Block block_;
+};
+
+// These copy after the queued work, and wait for it.
 void upload(void* to, const void* from, std::size_t bytes);
-/// Copies to the host after the queued work, and waits for that.
 void download(void* to, const void* from, std::size_t bytes);
 
 /// A stream of uploads through pinned buffers, which the GPU reads by itself while the host fills the next.

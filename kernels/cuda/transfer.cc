@@ -7,6 +7,7 @@ namespace limbic::kernels::cuda {
 void upload(void* to, const void* from, std::size_t bytes) {
   const char* const action = "a copy to the GPU";
   check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyHostToDevice, running_stream(action).handle), action);
+  check(cudaStreamSynchronize(current_stream().handle), action);  // CUDA does not promise to have read `from` before
 }
 
 void download(void* to, const void* from, std::size_t bytes) {
@@ -42,8 +43,10 @@ std::span<std::byte> Staging::next(std::size_t bytes) {
 }
 
 void Staging::send(void* to) {
-  upload(to, buffers_[turn_]->data, bytes_);
-  check(cudaEventRecord(buffers_[turn_]->sent, current_stream().handle), "a copy to the GPU");
+  const char* const action = "a copy to the GPU";
+  cudaStream_t stream = running_stream(action).handle;
+  check(cudaMemcpyAsync(to, buffers_[turn_]->data, bytes_, cudaMemcpyHostToDevice, stream), action);
+  check(cudaEventRecord(buffers_[turn_]->sent, stream), action);
 }
 
 }  // namespace limbic::kernels::cuda

@@ -54,8 +54,9 @@ TEST_P(Thesis, ReplayedStepsAgreeWithTheCpu) {
   for (const Caching caching : {Caching::off, Caching::on}) {
     const EmulatedGpu gpu({.reversed = caching == Caching::on}, Precision::float32, caching);
     const std::size_t replays = counts.graph_launches;
-    // A weight moves by about a hundredth of its size, so its rounding counts a hundredfold.
-    EXPECT_LE(largest_error(train(type, Device::cuda), expected), 100 * 0x1p-24 * 7 + reference_tolerance * 7);
+    const double error = largest_error(train(type, Device::cuda), expected);
+    fmt::print("ERR {}\n", error);
+    EXPECT_LE(error, 7 * reference_tolerance) << "over seven steps";
     EXPECT_EQ(counts.graph_launches - replays, 5U);
   }
 }

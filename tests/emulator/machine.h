@@ -49,9 +49,8 @@ class MemoryAccess {
   ~MemoryAccess();
 };
 
-/// Whether the whole range lies in one allocation of that kind.
+/// Whether the whole range lies in one allocation.
 bool is_gpu_memory(const void* address, std::size_t bytes);
-bool is_pinned_memory(const void* address, std::size_t bytes);
 /// Whether a word looks like the address of ordinary host memory.
 bool points_to_host(const void* word);
 

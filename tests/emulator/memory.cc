@@ -112,12 +112,12 @@ MemoryAccess::~MemoryAccess() {
 }
 
 bool is_gpu_memory(const void* address, std::size_t bytes) { return lies_in(memory().on_gpu, address, bytes); }
-bool is_pinned_memory(const void* address, std::size_t bytes) { return lies_in(memory().pinned, address, bytes); }
 
 bool points_to_host(const void* word) {
   const auto number = reinterpret_cast<std::uintptr_t>(word);
   // Linux puts a program, its heap and its stack above this, and a pair of small integers lies below.
-  if (number < std::uintptr_t{0x5000} << 32 || memory().contains(word) || is_pinned_memory(word, 1)) return false;
+  if (number < std::uintptr_t{0x5000} << 32 || memory().contains(word) || lies_in(memory().pinned, word, 1))
+    return false;
   unsigned char resident = 0;
   void* page = const_cast<char*>(static_cast<const char*>(word)) - number % page_size();
   return mincore(page, 1, &resident) == 0 && (resident & 1) != 0;

@@ -123,12 +123,7 @@ cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaM
     return cudaErrorInvalidValue;
   }
   if (is_upload) counts.uploaded_bytes += bytes;
-  if (is_upload && !is_pinned_memory(from, bytes)) {
-    const std::string staged(static_cast<const char*>(from), bytes);
-    stream->queue.emplace_back([to, staged] { staged.copy(static_cast<char*>(to), staged.size()); });
-  } else {
-    stream->queue.emplace_back([=] { std::memcpy(to, from, bytes); });
-  }
+  stream->queue.emplace_back([=] { std::memcpy(to, from, bytes); });
   return cudaSuccess;
 }
 
