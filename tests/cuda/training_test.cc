@@ -54,9 +54,7 @@ TEST_P(Thesis, ReplayedStepsAgreeWithTheCpu) {
   for (const Caching caching : {Caching::off, Caching::on}) {
     const EmulatedGpu gpu({.reversed = caching == Caching::on}, Precision::float32, caching);
     const std::size_t replays = counts.graph_launches;
-    const double error = largest_error(train(type, Device::cuda), expected);
-    fmt::print("ERR {}\n", error);
-    EXPECT_LE(error, 7 * reference_tolerance) << "over seven steps";
+    EXPECT_LE(largest_error(train(type, Device::cuda), expected), reference_tolerance);
     EXPECT_EQ(counts.graph_launches - replays, 5U);
   }
 }
