@@ -85,7 +85,7 @@ TEST(Vendor, ReportsFailuresAndMissingLibraries) {
   const TemporaryFolder folder;
   EXPECT_THAT(error_of([&] { SharedLibrary("cuDNN", {folder / "libcudnn.so.9"}); }),
               AllOf(HasSubstr("cuDNN was not found"), HasSubstr("libcudnn.so.9"), HasSubstr("LD_LIBRARY_PATH")));
-  EXPECT_THAT(error_of([] { CudnnApi{{"cuDNN", {LIMBIC_MOCK_CUBLAS}}}; }), HasSubstr("it has no cudnn"));
+  EXPECT_THAT(error_of([] { const CudnnApi api{{"cuDNN", {LIMBIC_MOCK_CUBLAS}}}; }), HasSubstr("it has no cudnn"));
 }
 
 TEST(Vendor, IsThePeerInTheKernelBenchmark) {
@@ -106,7 +106,8 @@ TEST(Vendor, IsThePeerInTheKernelBenchmark) {
 #ifdef LIMBIC_REAL_CUDNN
 /// Descriptors need no GPU, so the real library can say how it understood our arguments.
 TEST(Vendor, FindsEveryCallInTheRealLibrariesAndIsUnderstood) {
-  EXPECT_NO_THROW((kernels::vendor::CublasApi{{"cuBLAS", {LIMBIC_REAL_CUBLAS}}}));
+  const kernels::vendor::CublasApi blas{{"cuBLAS", {LIMBIC_REAL_CUBLAS}}};
+  EXPECT_STREQ(blas.describe(0), "success");
   const CudnnApi api{{"cuDNN", {LIMBIC_REAL_CUDNN}}};
   void *x = nullptr, *weights = nullptr, *conv = nullptr;
   ASSERT_EQ(api.create_tensor(&x) + api.create_filter(&weights) + api.create_conv(&conv), 0);
