@@ -10,9 +10,12 @@ namespace limbic::cli {
 int demo_command(Parser& parser) {
   DemoOptions options;
   parser.optional("--out DIR", &options.folder, "Keep the corpus, the report and the model here");
+  bool split_cues = false;
+  parser.flag("--split-cues", &split_cues, "Voice and face each show only half of the class, so it takes fusion");
   parser.flag("--force", &options.force, force_help);
   parser.take_settings();
   const CommonOptions common = parser.parse();
+  options.cues = split_cues ? Cues::split : Cues::shared;
   options.settings = assignments_of(common);
   options.run = {.seed = common.seed, .device = common.device(), .progress = progress()};
 

@@ -2,7 +2,6 @@
 
 #include <cstdlib>
 
-#include "limbic/diagnostics/generated_corpus.h"
 #include "limbic/train/cross_validation.h"
 #include "limbic/train/run_files.h"
 
@@ -50,8 +49,10 @@ DemoOutcome run_demo(const DemoOptions& options) {
   const Path model_file = folder / "model.safetensors";
 
   run.progress.step({"generating a corpus", 0, 1});
-  const Path manifest = generate_corpus(folder / "corpus", {.subjects = 6, .clips = 3, .seconds = seconds});
-  const Path new_manifest = generate_corpus(folder / "new", {.seed = 1, .subjects = 1, .clips = 1, .seconds = seconds});
+  const Path manifest =
+      generate_corpus(folder / "corpus", {.subjects = 6, .clips = 3, .seconds = seconds, .cues = options.cues});
+  const Path new_manifest =
+      generate_corpus(folder / "new", {.seed = 1, .subjects = 1, .clips = 1, .seconds = seconds, .cues = options.cues});
   run.progress.step({"generating a corpus", 1, 1});
 
   const LoadedCorpus data = load_corpus(read_corpus(manifest), inputs_of(models), {.cache = {}}, run.progress);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "limbic/diagnostics/generated_corpus.h"
 #include "limbic/models/configure.h"
 #include "limbic/train/evaluation.h"
 #include "limbic/train/training.h"
@@ -9,6 +10,7 @@ namespace limbic {
 struct DemoOptions {
   Path folder;         ///< keeps the corpus, the results and the model; if empty, a temporary folder is used
   bool force = false;  ///< replace another run's results in the folder
+  Cues cues = Cues::shared;
   std::vector<Assignment> settings;
   RunOptions run;
 };
