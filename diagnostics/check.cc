@@ -46,8 +46,8 @@ double scale_of(const Tensors& tensors, std::size_t n) {
   return largest;
 }
 
-/// The central difference of L = the sum of y dy, at one value of one input.
-double slope(const OpCase& op_case, std::size_t input, Index position, float step) {
+/// The slope of L = the sum of y dy, as one value of one input goes from `back` below itself to `ahead` above.
+double slope(const OpCase& op_case, std::size_t input, Index position, float back, float ahead) {
   const NoGrad no_grad;
   const float middle = op_case.inputs[input].data()[position];
   const auto result_at = [&](float value) {
@@ -55,23 +55,28 @@ double slope(const OpCase& op_case, std::size_t input, Index position, float ste
     inputs[input].data()[position] = value;
     return values_of(op_case.run(inputs));
   };
-  const std::vector<float> above = result_at(middle + step);
-  const std::vector<float> below = result_at(middle - step);
+  const std::vector<float> above = result_at(middle + ahead);
+  const std::vector<float> below = result_at(middle - back);
   const std::vector<float> dy = fixed_dy({std::ssize(above)}).to_vector();
   double rise = 0;
   for (std::size_t i = 0; i < dy.size(); ++i) rise += (double{above[i]} - below[i]) * dy[i];
-  return rise / (double{middle + step} - (middle - step));
+  return rise / (double{middle + ahead} - (middle - back));
 }
 
 /// A long step suffers from curvature and from kinks such as ReLU's, and a short one from rounding. A true gradient
-/// agrees with the slope at some step between, and a wrong one at none.
+/// agrees with the slope at some step between, and a wrong one at none. A kink that is nearer than the shortest step
+/// spoils every central difference, but only one of the two sides.
 double distance_from_slope(const OpCase& op_case, std::size_t input, Index position, double gradient, double scale) {
   double closest = infinity;
-  for (const float step : {0x1p-9F, 0x1p-12F, 0x1p-6F, 0x1p-3F, 0x1p-14F, 1.0F}) {
-    const double distance = std::abs(gradient - slope(op_case, input, position, step)) / scale;
+  const auto agrees = [&](float back, float ahead) {
+    const double distance = std::abs(gradient - slope(op_case, input, position, back, ahead)) / scale;
     if (distance < closest) closest = distance;
-    if (closest < slope_tolerance / 10) break;
+    return closest < slope_tolerance / 10;
+  };
+  for (const float step : {0x1p-9F, 0x1p-12F, 0x1p-6F, 0x1p-3F, 0x1p-14F, 1.0F}) {
+    if (agrees(step, step)) return closest;
   }
+  if (!agrees(0x1p-14F, 0)) agrees(0, 0x1p-14F);
   return closest;
 }
 

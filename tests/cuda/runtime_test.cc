@@ -57,7 +57,10 @@ TEST(GpuOps, ReportBadIndicesAtTheNextWait) {
 
 TEST(GpuOps, MatchTheCpuInBitsAndAtTheEdges) {
   const EmulatedGpu gpu;
-  const auto mask = [](Device device) { return Noise(Random(5), device).dropout_mask({999}, 0.3).to_vector(); };
+  const auto mask = [](Device device) {
+    Noise noise(Random(5), device);
+    return dropout(Tensor::full({999}, 1, DType::float32, device), 0.3, noise).to_vector();
+  };
   EXPECT_EQ(mask(Device::cuda), mask(Device::cpu));
 
   const Tensor edges = Tensor::from({2, 3}, {-1e20F, 300.7F, 300.7F, 2, NAN, 1e20F});
@@ -81,7 +84,8 @@ TEST(GpuOps, UpdateManyParametersAtAnyAlignment) {
   const auto updated = [](Device device, std::size_t& launches) {
     const Tensor all = (counting({70, 9}) / 100).to(device);
     std::vector<Tensor> weights;
-    for (Index row = 0; row < 70; ++row) weights.push_back(slice(select(all, 0, row), 0, {0, 1 + row % 9}).as_parameter());
+    for (Index row = 0; row < 70; ++row)
+      weights.push_back(slice(select(all, 0, row), 0, {0, 1 + row % 9}).as_parameter());
     Adam adam(weights, {.learning_rate = 0.1, .epsilon = 0.1});
     backward(sum(square(concatenate(weights))));
     launches = counts.kernels;

@@ -39,6 +39,11 @@ TEST(Check, CatchesAGradientThatIsOffByOnePercent) {
   EXPECT_GT(slope_error(with_gradient_scaled(1.01)), slope_tolerance);
 }
 
+TEST(Check, AcceptsATrueGradientBesideAKink) {
+  const Tensor x = Tensor::from({2}, {1e-6F, -1e-6F}).as_parameter();
+  EXPECT_LE(slope_error({"relu", {x}, [](const Tensors& in) { return relu(in[0]); }}), slope_tolerance);
+}
+
 TEST(Check, CatchesADeviceThatDisagrees) {
   for (const double fault : {1.0001, std::numeric_limits<double>::quiet_NaN()}) {
     const OpCase faulty{"faulty", {CaseTable(0).values({5})}, [fault](const Tensors& in) {
