@@ -20,7 +20,8 @@ int bench_command(Parser& parser) {
   parser.take_settings();
   const CommonOptions common = parser.parse();
   options.settings = assignments_of(common);
-  if (what != "step") throw UsageError("there is no benchmark \"{}\": use limbic bench step NAME", what);
+  if (what != "step")
+    throw UsageError("there is no benchmark \"{}\": use limbic bench step NAME, or limbic bench kernels", what);
   options.device = common.device();
 
   const StepTiming timing = time_training_step(name, options);

@@ -9,6 +9,7 @@
 namespace limbic::cli {
 
 int bench_command(Parser& parser);
+int bench_kernels_command(Parser& parser);
 int check_command(Parser& parser);
 int cv_command(Parser& parser);
 int demo_command(Parser& parser);

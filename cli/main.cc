@@ -22,6 +22,8 @@ constexpr Command commands[] = {
     {"faces", faces_command, "Find the faces in a video or photo, and draw them"},
     {"summary", summary_command, "List a model's layers, shapes, parameters, FLOPs and settings"},
     {"bench", bench_command, "Time a training step"},
+    {"bench kernels", bench_kernels_command,
+     "Time matrix products and convolutions; on a GPU, beside cuBLAS and cuDNN"},
     {"check", check_command, "Check every kernel against the reference, on this hardware"},
 };
 
@@ -45,6 +47,10 @@ int run(std::vector<std::string> arguments) {
   // Common options may stand before the command's name.
   const std::size_t candidates = arguments[0].starts_with('-') ? arguments.size() : 1;
   for (std::size_t i = 0; i < candidates; ++i) {
+    if (arguments[i] == "bench" && i + 1 < arguments.size() && arguments[i + 1] == "kernels") {
+      arguments[i] = "bench kernels";
+      arguments.erase(arguments.begin() + i + 1);
+    }
     const Command* command = std::ranges::find(commands, arguments[i], &Command::name);
     if (command == std::end(commands)) continue;
     arguments.erase(arguments.begin() + i);

@@ -36,8 +36,9 @@ void convert(const std::string& /*name*/, const std::string& text, std::vector<P
 }  // namespace
 
 Device CommonOptions::device() const {
-  const DeviceChoice choice = choose_device(device_name);
-  if (device_name != "cpu") print_note("device", choice.description);
+  const DeviceChoice choice = choose_device(cudnn ? "cuda" : device_name);
+  if (cudnn) set_vendor_kernels({.convolutions = true});
+  if (device_name != "cpu") print_note("device", choice.description + (cudnn ? ", with cuDNN's convolutions" : ""));
   return choice.device;
 }
 
@@ -109,6 +110,7 @@ CommonOptions Parser::parse() {
   app.option_defaults()->group("Common options");
   optional("--device auto|cpu|cuda", &common.device_name, "Where networks compute; default: a GPU if there is one");
   optional("--precision tf32|float32", &precision, "Of a GPU's products; default: tf32");
+  flag("--cudnn", &common.cudnn, "Use cuDNN's convolutions in place of limbic's; needs a GPU");
   optional("--threads N", &threads, "Default: one for each core");
   optional("--seed N", &seed, "Of all random numbers; default: 0");
   optional("--cache DIR", &common.cache, "Where a corpus's features are kept; default: ~/.cache/limbic");
@@ -127,6 +129,7 @@ CommonOptions Parser::parse() {
   if (common.device_name != "auto" && common.device_name != "cpu" && common.device_name != "cuda") {
     throw UsageError("--device must be auto, cpu or cuda, not \"{}\"", common.device_name);
   }
+  if (common.cudnn && common.device_name == "cpu") throw UsageError("--cudnn needs a GPU, not --device cpu");
   if (precision != "tf32" && precision != "float32") {
     throw UsageError("--precision must be tf32 or float32, not \"{}\"", precision);
   }

@@ -20,6 +20,7 @@ struct CommonOptions {
   Path config;                        ///< empty if there is none
   std::vector<std::string> settings;  ///< "key=value", from --set and then --epochs
   std::string device_name = "auto";
+  bool cudnn = false;
 
   /// Looks for the GPU unless the CPU was asked for, and says what it chose. Call it once.
   Device device() const;

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "limbic/kernels/cuda/runtime.h"
+#include "limbic/kernels/cuda/vendor/choice.h"
 #include "limbic/kernels/launch.h"
 #include "limbic/kernels/precision.h"
 

@@ -110,9 +110,8 @@ void run(OnCuda, const Gemm& gemm) {
         {rows, columns, (rows - 1) * std::abs(matrix.row_stride) + (columns - 1) * std::abs(matrix.column_stride)});
   };
   if (std::max(extent(gemm.a, gemm.rows, gemm.depth), extent(gemm.b, gemm.depth, gemm.columns)) > cuda::largest_index) {
-    // nvcc cannot run fmt's check of the format while compiling.
-    throw Error(fmt::runtime("matmul: [{}, {}] by [{}, {}] is too large for the GPU, where each may span {} values"),
-                gemm.rows, gemm.depth, gemm.depth, gemm.columns, cuda::largest_index);
+    throw Error("matmul: [{}, {}] by [{}, {}] is too large for the GPU, where each may span {} values", gemm.rows,
+                gemm.depth, gemm.depth, gemm.columns, cuda::largest_index);
   }
   if (vendor_kernels().products) return vendor::multiply(gemm);
   cuda::with_wide_block(gemm.rows, gemm.columns, gemm.batch,

@@ -302,6 +302,8 @@ TEST_F(Program, BadUsageExitsWithTwo) {
   expect_refusal({"features", "mfcc", "a.wav", "--out", folder / "f.csv"}, 2, "no feature set \"mfcc\"");
   expect_refusal({"features", "is10", "a.wav", "--out", folder / "f.txt"}, 2, "must end in");
   expect_refusal(cv({"--precision", "half"}), 2, "--precision must be");
+  expect_refusal(cv({"--cudnn", "--device", "cpu"}), 2, "--cudnn needs a GPU");
+  expect_refusal({"bench", "kernels", "--batch", "2"}, 2, "see limbic bench kernels --help");
   expect_refusal({"check", "--device", "cuda"}, 1, "no GPU can be used");
   EXPECT_EQ(run({}).code, 2);
   EXPECT_THAT(run({"--threads", "1", "cv", "--help"}).out, HasSubstr("--folds N|loso"));
