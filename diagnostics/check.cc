@@ -7,6 +7,7 @@
 #include <tuple>
 
 #include "limbic/kernels/cpu/targets.h"
+#include "limbic/kernels/cuda/memory.h"
 #include "limbic/kernels/cuda/runtime.h"
 #include "limbic/kernels/cuda/vendor/choice.h"
 #include "limbic/kernels/parallel.h"
@@ -105,8 +106,15 @@ void check_cpu(const std::vector<OpCase>& cases, const std::vector<Tensors>& exp
   }
 }
 
+/// While it lives, each tensor on the GPU has an allocation of its exact size, so compute-sanitizer sees any overrun.
+struct ExactAllocations {
+  ExactAllocations() { kernels::cuda::set_caching(false); }
+  ~ExactAllocations() { kernels::cuda::set_caching(true); }
+};
+
 void check_gpu(const std::vector<OpCase>& cases, const std::vector<Tensors>& expected,
                std::vector<CheckResult>& results) {
+  const ExactAllocations exact;
   const PrecisionScope strict(Precision::float32);
   for (std::size_t n = 0; n < cases.size(); ++n) {
     const double error = largest_error(run_case(cases[n], Device::cuda), expected[n]);
@@ -186,6 +194,7 @@ double slope_error(const OpCase& op_case) {
 }
 
 std::vector<CheckResult> check_against_vendor(const std::vector<OpCase>& cases) {
+  const ExactAllocations exact;
   const PrecisionScope strict(Precision::float32);
   const auto run_with = [](const VendorKernels& kernels, const OpCase& op_case) {
     const VendorScope scope(kernels);

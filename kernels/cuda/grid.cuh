@@ -34,6 +34,7 @@ struct Grid {
 template <class... Parameters>
 void launch_grid(const char* name, void (*kernel)(Parameters...), const Grid& grid,
                  std::type_identity_t<Parameters>... arguments) {
+  // NOLINTNEXTLINE(bugprone-sizeof-expression): of a pointer, its own size is meant
   static_assert((std::is_trivially_copyable_v<Parameters> && ...) && (sizeof(Parameters) + ... + 0) <= 4096);
   if (grid.blocks.x == 0 || grid.blocks.y == 0 || grid.blocks.z == 0) return;
   // Too large a count must stay too large, so that CUDA refuses it.

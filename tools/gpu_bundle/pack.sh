@@ -17,6 +17,9 @@ fail() {
   exit 1
 }
 
+# One epoch earns warnings that mean nothing here.
+for_one_epoch() { "$build/limbic" "$@" --epochs 1 --device cpu --quiet >"$work/log" 2>&1 || fail "$(<"$work/log")"; }
+
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 files=$work/files
@@ -34,11 +37,10 @@ for newest in "${newest_symbols[@]}"; do
 done
 
 # The demo generates the corpus. decision-fusion reads both sound and faces, so training it fills the cache.
-quickly=(--epochs 1 --device cpu --quiet)
-"$build/limbic" demo --out "$work/demo" "${quickly[@]}" >/dev/null
+for_one_epoch demo --out "$work/demo"
 mv "$work/demo/corpus" "$files"
-"$build/limbic" train "$files/corpus/manifest.csv" --model decision-fusion --out "$work/model.safetensors" \
-  --config "$here/settings.toml" --cache "$files/cache" "${quickly[@]}" >/dev/null
+for_one_epoch train "$files/corpus/manifest.csv" --model decision-fusion --out "$work/model.safetensors" \
+  --config "$here/settings.toml" --cache "$files/cache"
 
 cp "$here/settings.toml" "$files"
 cp "$root"/bench/peers/{compare_steps,step_worker,torch_networks,torch_step}.py "$files/peers"
