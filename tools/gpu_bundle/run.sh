@@ -117,7 +117,7 @@ sanitize() {
 cross_validate() {
   local options=(--device "$2" --precision "$precision" --config "$work/settings.toml" --cache "$work/cache" --folds 3)
   if $short; then options+=(--epochs 1); fi
-  stage "train $1 on $2" 30 "$limbic" cv "$work/corpus/manifest.csv" --model "$1" --out "$work/$1-$2" --quiet \
+  stage "train $1 on $2" 40 "$limbic" cv "$work/corpus/manifest.csv" --model "$1" --out "$work/$1-$2" --quiet \
     "${options[@]}" || return
   accuracy=$(grep -m1 -oP '^\s{0,2}"accuracy": *\K[0-9.]+' "$work/$1-$2/metrics.json")
 }
