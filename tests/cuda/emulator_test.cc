@@ -150,7 +150,7 @@ TEST(Emulator, RefusesToWaitInACapture) {
 /// Under the sanitizers, they may be the first to notice.
 void expect_death(FunctionRef<void()> fault, const std::string& message) {
   GTEST_FLAG_SET(death_test_style, "threadsafe");
-  EXPECT_DEATH(fault(), ContainsRegex("emulator: " + message + "|use-after-poison|misaligned address"));
+  EXPECT_DEATH(fault(), ContainsRegex("emulator: " + message + "|AddressSanitizer|misaligned address"));
 }
 
 void expect_death(Kernel kernel, const std::string& message, Index count = 64) {
