@@ -57,13 +57,13 @@ namespace {
 [[gnu::weak]] Properties properties() { refuse(); }
 [[gnu::weak]] void synchronize() { refuse(); }
 [[gnu::weak]] StreamScope::StreamScope() { refuse(); }
-[[gnu::weak]] StreamScope::~StreamScope() = default;
+[[gnu::weak]] StreamScope::~StreamScope() { static_cast<void>(outer_); }  // or Clang calls it unused
 [[gnu::weak]] Recording::Recording(FunctionRef<void()>) { refuse(); }
 [[gnu::weak]] bool Recording::is_under_way() { return false; }
 [[gnu::weak]] void Recording::replay() const { refuse(); }
 
 [[gnu::weak]] Block::Block(std::size_t) { refuse(); }
-[[gnu::weak]] Block::~Block() = default;
+[[gnu::weak]] Block::~Block() { static_cast<void>(size_); }
 [[gnu::weak]] void upload(void*, const void*, std::size_t) { refuse(); }
 [[gnu::weak]] void download(void*, const void*, std::size_t) { refuse(); }
 [[gnu::weak]] std::span<std::byte> Staging::next(std::size_t) { refuse(); }

@@ -78,7 +78,7 @@ HWY_AFTER_NAMESPACE();
 namespace limbic::kernels {
 
 HWY_EXPORT(map_elements);
-void run(OnCpu, const Map& kernel) { HWY_DYNAMIC_DISPATCH(map_elements)(kernel); }
+void run(OnCpu, const Map& map) { HWY_DYNAMIC_DISPATCH(map_elements)(map); }
 
 }  // namespace limbic::kernels
 #endif

@@ -80,7 +80,7 @@ void gradient_norm(const GradientNorm& norm) {
   store_norm(norm, std::accumulate(sums.data(), sums.data() + parts, 0.0));
 }
 
-void adam(const AdamUpdate& update) {
+void adam_step(const AdamUpdate& update) {
   const AdamFactors factors = adam_factors(update);
   for_each_weight_vector(update.slots, [factors](const UpdateSlot& slot, Index i, Index n) LIMBIC_INLINE_LAMBDA {
     Lanes w = load(slot.weights + i, n);
@@ -93,7 +93,7 @@ void adam(const AdamUpdate& update) {
   });
 }
 
-void sgd(const SgdUpdate& update) {
+void sgd_step(const SgdUpdate& update) {
   const SgdFactors factors = sgd_factors(update);
   for_each_weight_vector(update.slots, [factors](const UpdateSlot& slot, Index i, Index n) LIMBIC_INLINE_LAMBDA {
     Lanes w = load(slot.weights + i, n);
@@ -112,13 +112,13 @@ HWY_AFTER_NAMESPACE();
 namespace limbic::kernels {
 
 HWY_EXPORT(gradient_norm);
-void run(OnCpu, const GradientNorm& kernel) { HWY_DYNAMIC_DISPATCH(gradient_norm)(kernel); }
+void run(OnCpu, const GradientNorm& norm) { HWY_DYNAMIC_DISPATCH(gradient_norm)(norm); }
 
-HWY_EXPORT(adam);
-void run(OnCpu, const AdamUpdate& kernel) { HWY_DYNAMIC_DISPATCH(adam)(kernel); }
+HWY_EXPORT(adam_step);
+void run(OnCpu, const AdamUpdate& adam) { HWY_DYNAMIC_DISPATCH(adam_step)(adam); }
 
-HWY_EXPORT(sgd);
-void run(OnCpu, const SgdUpdate& kernel) { HWY_DYNAMIC_DISPATCH(sgd)(kernel); }
+HWY_EXPORT(sgd_step);
+void run(OnCpu, const SgdUpdate& sgd) { HWY_DYNAMIC_DISPATCH(sgd_step)(sgd); }
 
 }  // namespace limbic::kernels
 #endif

@@ -84,6 +84,7 @@ TEST(GpuOps, UpdateManyParametersAtAnyAlignment) {
   const auto updated = [](Device device, std::size_t& launches) {
     const Tensor all = (counting({70, 9}) / 100).to(device);
     std::vector<Tensor> weights;
+    weights.reserve(70);
     for (Index row = 0; row < 70; ++row)
       weights.push_back(slice(select(all, 0, row), 0, {0, 1 + row % 9}).as_parameter());
     Adam adam(weights, {.learning_rate = 0.1, .epsilon = 0.1});

@@ -5,8 +5,8 @@
 // AddressSanitizer must be told of each change of stack. These are null in a program without it.
 // NOLINTBEGIN(readability-identifier-naming, bugprone-reserved-identifier)
 extern "C" {
-[[gnu::weak]] void __sanitizer_start_switch_fiber(void** saved, const void* bottom, std::size_t size);
-[[gnu::weak]] void __sanitizer_finish_switch_fiber(void* saved, const void** old_bottom, std::size_t* old_size);
+[[gnu::weak]] void __sanitizer_start_switch_fiber(void**, const void*, std::size_t);
+[[gnu::weak]] void __sanitizer_finish_switch_fiber(void*, const void**, std::size_t*);
 }
 // NOLINTEND(readability-identifier-naming, bugprone-reserved-identifier)
 
