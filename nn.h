@@ -3,6 +3,7 @@
 // The engine: tensors, autograd, layers and optimisers. Link limbic::nn.
 
 #include "limbic/kernels/parallel.h"
+#include "limbic/kernels/profile.h"
 #include "limbic/layers/builder.h"
 #include "limbic/layers/losses.h"
 #include "limbic/optim/clip.h"

@@ -1,6 +1,7 @@
 #include <charconv>
 
 #include "cli/commands.h"
+#include "cli/profile.h"
 #include "cli/runs.h"
 #include "limbic/train/cross_validation.h"
 #include "limbic/train/outputs.h"
@@ -30,6 +31,7 @@ int cv_command(Parser& parser) {
   std::string split = "subject";
   bool validate = false;
   bool force = false;
+  bool profile = false;
   parser.required("DATA", &data, data_help);
   parser.required("--model NAME[,NAME...]", &names, "One or several of: " + model_names());
   parser.required("--out DIR", &out, results_help);
@@ -37,6 +39,7 @@ int cv_command(Parser& parser) {
   parser.optional("--split subject|clip", &split, "clip lets a person be on both sides; default: subject");
   parser.flag("--validate", &validate, "For choosing settings: score validation subjects inside each training fold");
   parser.flag("--force", &force, force_help);
+  parser.flag("--profile", &profile, profile_help);
   parser.take_settings();
   const CommonOptions common = parser.parse();
   FoldOptions folds = fold_options(count, split, common.seed);
@@ -51,11 +54,14 @@ int cv_command(Parser& parser) {
   const std::string run = run_id(loaded.corpus, models, common.seed, to_string(folds));
   if (!force) check_results_replaceable(out, models, run);
 
+  std::optional<Profiler> profiler;
+  if (profile) profiler.emplace();
   const Results results =
       cross_validate(models, loaded, folds, {.seed = common.seed, .device = device, .progress = progress()});
   save_results(out, results, run);
   print_results(results);
   print("\nThe report is {}\n", (out / "report.html").string());
+  if (profiler) print_profile(profiler->profile());
   return 0;
 }
 

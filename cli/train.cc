@@ -1,4 +1,5 @@
 #include "cli/commands.h"
+#include "cli/profile.h"
 #include "cli/runs.h"
 #include "limbic/train/outputs.h"
 #include "limbic/train/run_files.h"
@@ -11,10 +12,12 @@ int train_command(Parser& parser) {
   std::string name;
   Path out;
   bool force = false;
+  bool profile = false;
   parser.required("DATA", &data, data_help);
   parser.required("--model NAME", &name, "One of: " + model_names());
   parser.required("--out M.safetensors", &out, "The model file to write");
   parser.flag("--force", &force, force_help);
+  parser.flag("--profile", &profile, profile_help);
   parser.take_settings();
   const CommonOptions common = parser.parse();
   const ModelType type = configured_model(name, common);
@@ -26,8 +29,11 @@ int train_command(Parser& parser) {
   const std::string run = run_id(loaded.corpus, {&type, 1}, common.seed, "train");
   if (!force) check_model_replaceable(out, run);
 
+  std::optional<Profiler> profiler;
+  if (profile) profiler.emplace();
   train_model(type, loaded, {.seed = common.seed, .device = device, .progress = progress()}).save(out, run);
   print("Trained {} on {}\nThe model is {}\n", type.name, describe(loaded.corpus), out.string());
+  if (profiler) print_profile(profiler->profile());
   return 0;
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <optional>
 
 #include "limbic/models/thesis/parts.h"
 #include "limbic/train/training_step.h"
@@ -89,9 +90,12 @@ StepTiming time_training_step(const std::string& name, const StepOptions& option
     return times;
   };
   time_steps(options.seconds / 10, 2);
+  std::optional<Profiler> profiler;
+  if (options.profile) profiler.emplace();
   std::vector<double> times = time_steps(options.seconds, 5);
   std::ranges::sort(times);
-  return {times[times.size() / 2], as_network->network().parameter_count(), std::ssize(times)};
+  return {times[times.size() / 2], as_network->network().parameter_count(), std::ssize(times),
+          profiler ? profiler->profile() : Profile()};
 }
 
 }  // namespace limbic

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "limbic/kernels/profile.h"
 #include "limbic/models/configure.h"
 
 namespace limbic {
@@ -14,12 +15,14 @@ struct StepOptions {
   double seconds = 2;  ///< how long to go on timing
   Device device = Device::cpu;
   std::vector<Assignment> settings;
+  bool profile = false;
 };
 
 struct StepTiming {
   double ms_per_step = 0;  ///< the median
   Index parameters = 0;
   Index steps = 0;  ///< that were timed
+  Profile profile;  ///< of those steps together, if asked for
 };
 
 /// Times the TrainingStep that training runs, on a few batches of random windows with 6 classes, after a warm-up.

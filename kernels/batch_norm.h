@@ -39,6 +39,7 @@ struct BatchNorm {
 void run(OnReference, const BatchNorm& norm);
 void run(OnCpu, const BatchNorm& norm);
 void run(OnCuda, const BatchNorm& norm);
+Work work_of(const BatchNorm& norm);
 
 /// dbias = sum(dy);  dweight = sum(dy x^);  dx = weight scale (dy - dbias / rows - x^ dweight / rows).
 /// The last two terms of dx come through the batch's statistics, and so only in training.
@@ -56,5 +57,6 @@ struct BatchNormGradient {
 void run(OnReference, const BatchNormGradient& norm);
 void run(OnCpu, const BatchNormGradient& norm);
 void run(OnCuda, const BatchNormGradient& norm);
+Work work_of(const BatchNormGradient& norm);
 
 }  // namespace limbic::kernels

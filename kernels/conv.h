@@ -45,6 +45,7 @@ struct Conv {
 void run(OnReference, const Conv& conv);
 void run(OnCpu, const Conv& conv);
 void run(OnCuda, const Conv& conv);
+Work work_of(const Conv& conv);
 
 /// The gradients of Conv. A null one is not computed.
 struct ConvGradient {
@@ -60,5 +61,6 @@ struct ConvGradient {
 void run(OnReference, const ConvGradient& conv);
 void run(OnCpu, const ConvGradient& conv);
 void run(OnCuda, const ConvGradient& conv);
+Work work_of(const ConvGradient& conv);
 
 }  // namespace limbic::kernels

@@ -33,6 +33,7 @@ struct Copy {
 void run(OnReference, const Copy& copy);
 void run(OnCpu, const Copy& copy);
 void run(OnCuda, const Copy& copy);
+Work work_of(const Copy& copy);
 
 /// to[i] = value
 struct Fill {
@@ -44,6 +45,7 @@ struct Fill {
 void run(OnReference, const Fill& fill);
 void run(OnCpu, const Fill& fill);
 void run(OnCuda, const Fill& fill);
+Work work_of(const Fill& fill);
 
 /// Adds 1 to a counter on the device. Counters live there so that a recorded step can be replayed.
 struct Increment {
@@ -51,5 +53,6 @@ struct Increment {
 };
 inline void run(OnHost, const Increment& increment) { ++*increment.counter; }
 void run(OnCuda, const Increment& increment);
+Work work_of(const Increment& increment);
 
 }  // namespace limbic::kernels

@@ -22,5 +22,6 @@ struct DropoutMask {
 };
 void run(OnHost, const DropoutMask& dropout);
 void run(OnCuda, const DropoutMask& dropout);
+Work work_of(const DropoutMask& dropout);
 
 }  // namespace limbic::kernels

@@ -31,5 +31,6 @@ struct Gemm {
 void run(OnReference, const Gemm& gemm);
 void run(OnCpu, const Gemm& gemm);
 void run(OnCuda, const Gemm& gemm);
+Work work_of(const Gemm& gemm);
 
 }  // namespace limbic::kernels

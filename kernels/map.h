@@ -46,5 +46,6 @@ struct Map {
 void run(OnReference, const Map& map);
 void run(OnCpu, const Map& map);
 void run(OnCuda, const Map& map);
+Work work_of(const Map& map);
 
 }  // namespace limbic::kernels

@@ -22,6 +22,7 @@ struct Pool {
 void run(OnReference, const Pool& pool);
 void run(OnCpu, const Pool& pool);
 void run(OnCuda, const Pool& pool);
+Work work_of(const Pool& pool);
 
 /// Each window's dy goes to its first maximum, or in equal shares to all of its inputs.
 struct PoolGradient {
@@ -34,5 +35,6 @@ struct PoolGradient {
 void run(OnReference, const PoolGradient& pool);
 void run(OnCpu, const PoolGradient& pool);
 void run(OnCuda, const PoolGradient& pool);
+Work work_of(const PoolGradient& pool);
 
 }  // namespace limbic::kernels

@@ -55,6 +55,7 @@ struct Recurrence {
 void run(OnReference, const Recurrence& recurrence);
 void run(OnCpu, const Recurrence& recurrence);
 void run(OnCuda, const Recurrence& recurrence);
+Work work_of(const Recurrence& recurrence);
 
 /// Takes the gradient back through the steps. Those of the weights and the input are products with what it leaves in
 /// `gates` and `kept`, which the caller makes for all steps at once.
@@ -74,6 +75,7 @@ struct RecurrenceGradient {
 void run(OnReference, const RecurrenceGradient& recurrence);
 void run(OnCpu, const RecurrenceGradient& recurrence);
 void run(OnCuda, const RecurrenceGradient& recurrence);
+Work work_of(const RecurrenceGradient& recurrence);
 
 }  // namespace kernels
 }  // namespace limbic

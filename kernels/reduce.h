@@ -17,6 +17,7 @@ struct Reduce {
 void run(OnReference, const Reduce& reduce);
 void run(OnCpu, const Reduce& reduce);
 void run(OnCuda, const Reduce& reduce);
+Work work_of(const Reduce& reduce);
 
 /// position[o, i] = the first n at which x[o, n, i] is largest
 struct ArgMax {
@@ -26,5 +27,6 @@ struct ArgMax {
 };
 void run(OnHost, const ArgMax& argmax);
 void run(OnCuda, const ArgMax& argmax);
+Work work_of(const ArgMax& argmax);
 
 }  // namespace limbic::kernels

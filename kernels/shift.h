@@ -40,5 +40,6 @@ struct RandomShift {
 };
 void run(OnHost, const RandomShift& shift);
 void run(OnCuda, const RandomShift& shift);
+Work work_of(const RandomShift& shift);
 
 }  // namespace limbic::kernels

@@ -14,6 +14,7 @@ struct LogSoftmax {
 void run(OnReference, const LogSoftmax& softmax);
 void run(OnCpu, const LogSoftmax& softmax);
 void run(OnCuda, const LogSoftmax& softmax);
+Work work_of(const LogSoftmax& softmax);
 
 /// loss = -sum of w[r] log_p[r, labels[r]] / sum of w[r], with w[r] the weight of row r's class; and its gradient with
 /// respect to the logits, w[r] (p[r, c] - [c = labels[r]]) / sum of w[r]. If all w[r] are 0, so are both.
@@ -27,5 +28,6 @@ struct CrossEntropy {
 };
 void run(OnHost, const CrossEntropy& entropy);
 void run(OnCuda, const CrossEntropy& entropy);
+Work work_of(const CrossEntropy& entropy);
 
 }  // namespace limbic::kernels

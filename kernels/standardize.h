@@ -17,6 +17,7 @@ struct Standardize {
 void run(OnReference, const Standardize& standardize);
 void run(OnCpu, const Standardize& standardize);
 void run(OnCuda, const Standardize& standardize);
+Work work_of(const Standardize& standardize);
 
 /// dx = scale (dy - mean(dy) - y mean(dy y)), for each row
 struct StandardizeGradient {
@@ -29,5 +30,6 @@ struct StandardizeGradient {
 void run(OnReference, const StandardizeGradient& standardize);
 void run(OnCpu, const StandardizeGradient& standardize);
 void run(OnCuda, const StandardizeGradient& standardize);
+Work work_of(const StandardizeGradient& standardize);
 
 }  // namespace limbic::kernels

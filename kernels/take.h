@@ -14,6 +14,7 @@ struct Take {
 };
 void run(OnHost, const Take& take);
 void run(OnCuda, const Take& take);
+Work work_of(const Take& take);
 
 /// dx[r] = the sum of dy[i] over the i that took row r
 struct TakeGradient {
@@ -24,5 +25,6 @@ struct TakeGradient {
 };
 void run(OnHost, const TakeGradient& take);
 void run(OnCuda, const TakeGradient& take);
+Work work_of(const TakeGradient& take);
 
 }  // namespace limbic::kernels

@@ -29,6 +29,7 @@ struct GradientNorm {
 void run(OnReference, const GradientNorm& norm);
 void run(OnCpu, const GradientNorm& norm);
 void run(OnCuda, const GradientNorm& norm);
+Work work_of(const GradientNorm& norm);
 
 /// The numbers in one Adam step that are the same for every weight.
 struct AdamFactors {
@@ -52,6 +53,7 @@ struct AdamUpdate {
 void run(OnReference, const AdamUpdate& adam);
 void run(OnCpu, const AdamUpdate& adam);
 void run(OnCuda, const AdamUpdate& adam);
+Work work_of(const AdamUpdate& adam);
 
 struct SgdFactors {
   float rate, momentum, penalty, gradient_scale;
@@ -68,5 +70,6 @@ struct SgdUpdate {
 void run(OnReference, const SgdUpdate& sgd);
 void run(OnCpu, const SgdUpdate& sgd);
 void run(OnCuda, const SgdUpdate& sgd);
+Work work_of(const SgdUpdate& sgd);
 
 }  // namespace limbic::kernels

@@ -25,11 +25,7 @@ struct Mode {
 /// A module with one input and one output, both with the batch first.
 class Layer : public Module {
  public:
-  Tensor operator()(const Tensor& x, const Mode& mode = {}) const {
-    Tensor y = forward(x, mode);
-    if (mode.observer) mode.observer(*this, x, y);
-    return y;
-  }
+  Tensor operator()(const Tensor& x, const Mode& mode = {}) const;
 
   /// For summaries: "Linear 64". Empty for a layer that only holds others.
   virtual std::string description() const { return "Layer"; }

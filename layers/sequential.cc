@@ -3,6 +3,7 @@
 #include <typeinfo>
 
 #include "limbic/layers/conv.h"
+#include "limbic/layers/layer_section.h"
 #include "limbic/layers/linear.h"
 #include "limbic/layers/stateless.h"
 #include "limbic/tensor/ops/views.h"
@@ -20,6 +21,7 @@ const Kind* Sequential::layer_at(std::size_t position) const {
 std::size_t Sequential::run_fused(std::size_t position, Tensor& x, const Mode& mode) const {
   if (!mode.observer && layer_at<ReLU>(position + 1) != nullptr) {
     if (const auto* linear = layer_at<Linear>(position)) {
+      const LayerSection section(*linear, " + ReLU");
       x = linear->with_relu(x);
       return 2;
     }
@@ -28,6 +30,7 @@ std::size_t Sequential::run_fused(std::size_t position, Tensor& x, const Mode& m
     if (conv != nullptr) {
       const auto* pool = layer_at<MaxPool>(position + 2);
       const bool pooled = pool != nullptr && pool->dimensions() == conv->dimensions();
+      const LayerSection section(*conv, pooled ? " + ReLU + MaxPool" : " + ReLU");
       x = conv->with_relu_max_pool(x, pooled ? pool->options() : PoolOptions{.size = 1});
       return pooled ? 3 : 2;
     }

@@ -4,6 +4,7 @@
 
 #include "limbic/datasets/batch_source.h"
 #include "limbic/layers/init.h"
+#include "limbic/layers/layer_section.h"
 #include "limbic/tensor/autograd.h"
 #include "limbic/tensor/ops/elementwise.h"
 #include "limbic/tensor/ops/join.h"
@@ -13,6 +14,7 @@ namespace limbic {
 Tensor Network::predict(const Dataset& data) const {
   constexpr Index batch_size = 32;
   const NoGrad no_grad;
+  const LayerNames names(*this);
   const Index windows = std::ssize(data.windows());
   BatchSource batches(data, device());
   std::vector<Tensor> logits;

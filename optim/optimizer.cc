@@ -6,6 +6,7 @@
 
 #include "limbic/kernels/copy.h"
 #include "limbic/kernels/error.h"
+#include "limbic/kernels/profile.h"
 #include "limbic/kernels/update.h"
 #include "limbic/tensor/operands.h"
 
@@ -43,6 +44,7 @@ void Optimizer::set_learning_rate(double rate) {
 
 void Optimizer::step(double clip_norm) {
   if (!(clip_norm >= 0)) throw Error("optimiser: clip_norm must be 0 or more, not {}", clip_norm);
+  const ProfileSection section("optimiser", ProfilePass::update);
   std::vector<kernels::UpdateSlot> slots;
   for (std::size_t i = 0; i < parameters_.size(); ++i) {
     const Tensor& parameter = parameters_[i];

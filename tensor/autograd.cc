@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "limbic/kernels/error.h"
+#include "limbic/kernels/profile.h"
 #include "limbic/tensor/operands.h"
 #include "limbic/tensor/ops/map.h"
 
@@ -18,6 +19,7 @@ struct Node {
   Tensor grad;                                ///< a parameter's
   std::vector<std::shared_ptr<Node>> inputs;  ///< null where an input needs no gradient
   GradientFunction gradient;
+  std::string layer;  ///< that ran the op, while profiling
 
   /// Frees the nodes behind this one in a loop: recursion would overflow the stack on a long chain of ops.
   ~Node() {
@@ -110,6 +112,7 @@ Tensor record(const Tensor& y, const std::vector<Tensor>& inputs, GradientFuncti
   Node& node = *Graph::node(result);
   for (const Tensor& input : inputs) node.inputs.push_back(Graph::node(input));
   node.gradient = std::move(gradient);
+  node.layer = ProfileSection::current_layer();
   return result;
 }
 
@@ -132,6 +135,7 @@ void backward(const Tensor& y, const Tensor& dy) {
   for (std::vector<Node*> ready{root}; !ready.empty();) {
     Node& node = *ready.back();
     ready.pop_back();
+    const ProfileSection section(node.layer, ProfilePass::backward);
     Tensor total = std::exchange(pending[&node].dy, {});
     if (node.is_parameter) {
       if (total.defined()) add_to(node.grad, Graph::is_sole_owner(total) ? std::move(total) : total.clone());

@@ -41,8 +41,9 @@ Replayer::Variant* Replayer::recall(const Tensors& inputs) {
 Replayer::Tensors Replayer::operator()(const Tensors& inputs, FunctionRef<Tensors(const Tensors&)> work) {
   Tensors given = inputs;
   for (Tensor& input : given) input = input.to(device_);
-  // Inside a larger recording, the work becomes part of that one.
-  Variant* variant = device_ == Device::cuda && !kernels::cuda::Recording::is_under_way() ? recall(given) : nullptr;
+  // Inside a larger recording, the work becomes part of that one. A profile needs each kernel on its own.
+  const bool may_replay = device_ == Device::cuda && !kernels::cuda::Recording::is_under_way() && !is_profiling();
+  Variant* variant = may_replay ? recall(given) : nullptr;
   if (variant == nullptr || !variant->is_recordable) return work(given);
 
   if (variant->recording) {

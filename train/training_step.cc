@@ -1,6 +1,7 @@
 #include "limbic/train/training_step.h"
 
 #include "limbic/datasets/batch_source.h"
+#include "limbic/layers/layer_section.h"
 #include "limbic/layers/losses.h"
 #include "limbic/tensor/autograd.h"
 
@@ -35,6 +36,7 @@ TrainingStep::Result TrainingStep::operator()(const Batch& batch) {
 
 TrainingStep::Result TrainingStep::descend(const Batch& batch) {
   for (const Tensor& parameter : optimizer_->parameters()) parameter.clear_grad();  // a recording may have broken off
+  const LayerNames names(network_);
   const Tensor logits = network_.forward(batch, Mode::training(noise_));
   const Tensor loss = cross_entropy(logits, batch.labels, class_weights_);
   backward(loss);

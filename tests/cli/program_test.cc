@@ -323,6 +323,16 @@ TEST_F(Program, SummaryAndBenchAgreeAndFollowTheSettings) {
       AllOf(HasSubstr(" 81 "), HasSubstr(" 82 "), HasSubstr(" 73 "), Not(HasSubstr(" 71 ")), Not(HasSubstr(" 72 "))));
 }
 
+TEST_F(Program, AProfileNamesLayersAndKernels) {
+  const auto is_profile = AllOf(HasSubstr("sound.encoders.1 Conv1D 64, kernel 3, stride 2 + ReLU + MaxPool"),
+                                HasSubstr("backward"), HasSubstr("optimiser"), HasSubstr("conv, relu, pool gradient"));
+  EXPECT_THAT(run({"bench", "step", "audio", "--batch", "2", "--seconds", "0", "--profile"}).out, is_profile);
+  EXPECT_THAT(run({"train", manifest([](const Clip&) { return true; }), "--model", "audio", "--epochs", "1", "--out",
+                   folder / "p.safetensors", "--profile"})
+                  .out,
+              is_profile);
+}
+
 TEST_F(Program, CheckPasses) {
   const Outcome outcome = run({"check"});
   EXPECT_EQ(outcome.code, 0) << outcome.err;

@@ -1,5 +1,7 @@
 #include "limbic/diagnostics/kernel_timing.h"
 
+#include "limbic/diagnostics/check.h"
+#include "limbic/nn.h"
 #include "tests/support/support.h"
 
 namespace limbic {
@@ -26,6 +28,63 @@ TEST(KernelTiming, RefusesSizesThatDoNotFit) {
   };
   EXPECT_THAT(error_with({.products = {{3, 0, 7}}}), HasSubstr("3x0 -> 7"));
   EXPECT_THAT(error_with({.products = {}, .convolutions = {{1, 2, 2, 1, 1, 5}}}), HasSubstr("do not fit"));
+}
+
+Sequential small_network() {
+  Random random(0);
+  return SequentialBuilder({6, 6, 2}, random)
+      .conv2d({.filters = 4, .kernel = 3})
+      .relu()
+      .max_pool2d({.size = 2})
+      .flatten()
+      .linear(3);
+}
+
+/// Returns the weights.
+Tensors train_twice(const Sequential& net) {
+  Random random(1);
+  Adam adam(net.parameters());
+  for (int step = 0; step < 2; ++step) {
+    backward(sum(net(random_normal({5, 6, 6, 2}, random))));
+    adam.step();
+  }
+  return net.parameters();
+}
+
+TEST(Profiler, PutsEachKernelDownToItsLayerAndChangesNoResult) {
+  const Tensors unprofiled = train_twice(small_network());
+  const Sequential net = small_network();
+  const Profiler profiler;
+  EXPECT_EQ(largest_error(train_twice(net), unprofiled), 0);
+
+  const Profile profile = profiler.profile();
+  std::vector<std::string> rows;
+  for (const ProfileEntry& entry : profile.entries) {
+    if (entry.flops == 0 && entry.kernel != "adam") continue;
+    rows.push_back(fmt::format("{} | {} | {} | {} calls, {:.0f} flops, {:.0f} bytes", entry.layer, name_of(entry.pass),
+                               entry.kernel, entry.calls, entry.flops / entry.calls, entry.bytes / entry.calls));
+  }
+  // The convolution has 5 x 16 positions and 72 weights; it reads 360 values, and writes 80 and as many winners. The
+  // Linear is 5 x 16 x 3. Adam moves 7 values for each of 127 parameters.
+  const std::string conv = "0 Conv2D 4, kernel 3, stride 1 + ReLU + MaxPool";
+  EXPECT_THAT(rows, ::testing::UnorderedElementsAre(
+                        conv + " | forward | conv, relu, pool | 2 calls, 11520 flops, 2128 bytes",
+                        "4 Linear 3 | forward | gemm | 2 calls, 480 flops, 572 bytes",
+                        "4 Linear 3 | backward | gemm, b transposed | 2 calls, 480 flops, 572 bytes",
+                        "4 Linear 3 | backward | gemm, a transposed | 2 calls, 480 flops, 572 bytes",
+                        conv + " | backward | conv, relu, pool gradient | 2 calls, 11520 flops, 2128 bytes",
+                        "optimiser | update | adam | 2 calls, 0 flops, 3556 bytes"));
+  EXPECT_EQ(Profile{profile.by_layer()}.total().calls, profile.total().calls);
+  EXPECT_THAT(error_of([] { const Profiler second; }), HasSubstr("already running"));
+}
+
+TEST(Profiler, KnowsTheWorkOfEveryKernelInTheCaseTable) {
+  const std::vector<OpCase> cases = op_cases();
+  const Profiler profiler;
+  parallel_jobs(std::ssize(cases), [&](Index n) { run_case(cases[n], Device::cpu); });
+  const std::vector<ProfileEntry> kernels = profiler.profile().by_kernel();
+  EXPECT_GT(kernels.size(), 25);
+  for (const ProfileEntry& entry : kernels) EXPECT_GT(entry.bytes, 0) << entry.kernel;
 }
 
 }  // namespace
