@@ -21,15 +21,6 @@ constexpr double infinity = std::numeric_limits<double>::infinity();
 
 std::vector<float> values_of(const Tensor& x) { return cast(x.to(Device::cpu), DType::float32).to_vector(); }
 
-Tensors copies_on(Device device, const Tensors& inputs) {
-  Tensors copies;
-  for (const Tensor& input : inputs) {
-    const Tensor copy = input.defined() ? input.clone().to(device) : Tensor();
-    copies.push_back(input.is_parameter() ? copy.as_parameter() : copy);
-  }
-  return copies;
-}
-
 Tensor fixed_dy(const Shape& shape) {
   Random random(1);
   return random_uniform(shape, random, -1, 1);
@@ -130,6 +121,15 @@ void check_gpu(const std::vector<OpCase>& cases, const std::vector<Tensors>& exp
 }
 
 }  // namespace
+
+Tensors copies_on(Device device, const Tensors& inputs) {
+  Tensors copies;
+  for (const Tensor& input : inputs) {
+    const Tensor copy = input.defined() ? input.clone().to(device) : Tensor();
+    copies.push_back(input.is_parameter() ? copy.as_parameter() : copy);
+  }
+  return copies;
+}
 
 OpCase for_tf32(OpCase op_case) {
   if (op_case.op.find("relu") == std::string::npos) return op_case;

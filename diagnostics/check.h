@@ -14,6 +14,9 @@ inline constexpr double slope_tolerance = 2e-3;      ///< a difference of two fl
 inline constexpr double tf32_tolerance = 0x1p-8;
 inline constexpr double vendor_tolerance = 2e-4;  ///< cuDNN may go by way of Winograd's transform or an FFT
 
+/// Copies of a case's inputs. Those of parameters are parameters.
+Tensors copies_on(Device device, const Tensors& inputs);
+
 /// A case's result, then the gradient of each input that is a parameter, all on the CPU. dy is random but always the
 /// same.
 Tensors run_case(const OpCase& op_case, Device device);

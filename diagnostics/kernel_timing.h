@@ -26,8 +26,8 @@ struct KernelOptions {
   Device device = Device::cpu;
   double seconds = 0.1;  ///< how long to go on timing each kernel
   /// The networks' layers at batch 32, then odd and large ones.
-  std::vector<ProductSize> products = {{32, 25344, 64},   {32, 384, 384},  {1600, 512, 384},
-                                       {1600, 10816, 64}, {333, 1001, 77}, {2048, 2048, 2048}};
+  std::vector<ProductSize> products = {{32, 25344, 64}, {32, 384, 384},  {1600, 512, 384},   {1600, 10816, 64},
+                                       {333, 1001, 77}, {512, 512, 512}, {1024, 1024, 1024}, {2048, 2048, 2048}};
   std::vector<ConvSize> convolutions = {{32, 1, 1582, 1, 64, 3, 2, 2, 1, 2},
                                         {1600, 48, 48, 1, 32, 3, 2, 2, 1, 2},
                                         {1600, 13, 13, 32, 64, 3, 2, 2, 1, 2},
