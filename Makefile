@@ -22,7 +22,7 @@ environment = $(if $(VENV),,build/venv/$(1)/ready)
 CXX_FILES = $(shell find * -path build -prune -o -type f \( -name '*.cc' -o -name '*.h' -o -name '*.cu*' \) -print)
 PYTHON_FOLDERS = bench tests tools
 
-.PHONY: all demo test sanitize lint format parity bench-peers gpu-bundle clean help with-tests
+.PHONY: all demo test sanitize lint format parity bench bench-peers gpu-bundle clean help with-tests with-bench
 .NOTPARALLEL:
 .SILENT:
 
@@ -64,8 +64,12 @@ parity: with-tests $(call environment,peers) ## Compare results with PyTorch, op
 	$(call compile,build,limbic_cli parity_driver)
 	LIMBIC_PROGRAM=build/limbic $(call python,peers) -m pytest --capture=no tests/parity $(ARGS)
 
-bench-peers: all $(call environment,peers) ## Time training steps beside PyTorch and JAX; ARGS=--help lists options
-	$(call python,peers) bench/peers/compare_steps.py --program build/limbic $(ARGS)
+bench: with-bench ## Time every kernel, plain and tuned, and beside oneDNN and Eigen; ARGS=--help lists options
+	build/limbic_bench $(ARGS)
+
+bench-peers: with-bench all $(call environment,peers) ## Time limbic beside its peers, for docs/performance.md
+	$(PACKAGES) test
+	$(call python,peers) bench/peers/compare_all.py --program build/limbic $(ARGS)
 
 gpu-bundle: ## Write build/gpu-bundle, which checks and times the CUDA code on a bare GPU machine
 	$(PACKAGES) build
@@ -82,6 +86,12 @@ help: ## List the targets
 with-tests:
 	$(PACKAGES) build test
 	$(call configure,build,-DLIMBIC_TESTS=ON)
+
+with-bench:
+	$(PACKAGES) build bench
+	$(PACKAGES) onednn || echo "Going on without oneDNN" >&2
+	$(call configure,build,$(if $(wildcard build/build.ninja),,-DLIMBIC_TESTS=OFF))
+	$(call compile,build,limbic_bench)
 
 build/venv/%/ready: tools/requirements-%.txt
 	$(PACKAGES) python

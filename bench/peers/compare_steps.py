@@ -133,9 +133,13 @@ def compare(job: Job, options: argparse.Namespace) -> dict[str, float]:
     return best
 
 
-def method(options: argparse.Namespace) -> str:
+def cpu_name() -> str:
     names = [line for line in Path("/proc/cpuinfo").read_text().splitlines() if line.startswith("model name")]
-    cpu = names[0].partition(":")[2].strip() if names else platform.machine()
+    return names[0].partition(":")[2].strip() if names else platform.machine()
+
+
+def method(options: argparse.Namespace) -> str:
+    cpu = cpu_name()
     ours = subprocess.run([options.program, "--version"], check=True, capture_output=True, text=True).stdout.strip()
     packages = dict.fromkeys(name.partition(".")[0] for name in options.peers)
     precision = f"{options.precision} on the GPU" if options.device == "cuda" else "float32"

@@ -16,10 +16,9 @@ import torch
 from torch import Tensor, nn
 
 from torch_networks import make_network, use_glorot
+from torch_training import Clip, fold_accuracies
 
 EMOTIONS = "WLEAFTN"  # the sixth letter of a file's name; the first two are its speaker
-FOLDS = 5
-BATCH = 32
 
 
 def window_features(program: Path, files: list[Path]) -> dict[Path, Tensor]:
@@ -34,44 +33,13 @@ def window_features(program: Path, files: list[Path]) -> dict[Path, Tensor]:
     return {file: torch.tensor(values) for file, values in rows.items()}
 
 
-def vote(logits: Tensor) -> Tensor:
-    """A clip's probabilities from its windows' logits, for a clip of up to 10 s."""
-    distances = torch.arange(len(logits)) - (len(logits) - 1) / 2
-    return (-(distances**2) / 2).softmax(0) @ logits.softmax(-1)
-
-
 def label_of(file: Path) -> int:
     return EMOTIONS.index(file.name[5])
 
 
-def trained_network(clips: dict[Path, Tensor], epochs: int, init: str) -> nn.Module:
-    windows = torch.cat(list(clips.values()))
-    labels = torch.tensor([label_of(file) for file, rows in clips.items() for _ in rows])
+def audio_network(init: str) -> nn.Module:
     network = make_network("audio", len(EMOTIONS))
-    if init == "glorot":
-        use_glorot(network)
-    deviation, mean = torch.std_mean(windows.double(), 0, correction=0)
-    network.get_buffer("sound.standardizer.mean").copy_(mean)
-    network.get_buffer("sound.standardizer.deviation").copy_(deviation.where(deviation > 1e-6 * mean.abs() + 1e-12, 1))
-    optimizer = torch.optim.Adam(network.parameters(), fused=True)
-    for _ in range(epochs):
-        for rows in torch.split(torch.randperm(len(windows)), BATCH):
-            torch.autograd.backward(nn.functional.cross_entropy(network({"is10": windows[rows]}), labels[rows]))
-            optimizer.step()
-            optimizer.zero_grad()
-    return network.eval()
-
-
-def fold_accuracies(clips: dict[Path, Tensor], epochs: int, init: str) -> list[float]:
-    speakers = sorted({file.name[:2] for file in clips})
-    accuracies = []
-    for fold in range(FOLDS):
-        tested = [file for file in clips if file.name[:2] in speakers[fold::FOLDS]]
-        network = trained_network({file: rows for file, rows in clips.items() if file not in tested}, epochs, init)
-        with torch.no_grad():
-            right = [int(vote(network({"is10": clips[file]})).argmax()) == label_of(file) for file in tested]
-        accuracies.append(sum(right) / len(right))
-    return accuracies
+    return use_glorot(network) if init == "glorot" else network
 
 
 def main() -> None:
@@ -83,12 +51,13 @@ def main() -> None:
     parser.add_argument("--init", choices=["pytorch", "glorot"], default="pytorch", help="glorot is limbic's default")
     options = parser.parse_args()
     torch.set_flush_denormal(True)
-    clips = window_features(options.program, sorted(options.emodb.rglob("*.wav")))
+    features = window_features(options.program, sorted(options.emodb.rglob("*.wav")))
+    clips = [Clip({"is10": rows}, label_of(file), file.name[:2]) for file, rows in features.items()]
     means = []
     for seed in options.seeds:
         torch.manual_seed(seed)
         start = time.perf_counter()
-        folds = fold_accuracies(clips, options.epochs, options.init)
+        folds = fold_accuracies(lambda: audio_network(options.init), clips, options.epochs)
         means.append(statistics.mean(folds))
         seconds = round(time.perf_counter() - start, 1)
         print(json.dumps({"seed": seed, "accuracy": means[-1], "folds": folds, "seconds": seconds}), flush=True)

@@ -42,12 +42,31 @@ class Peer:
                 raise OSError(f"{file}: OpenCV cannot read it")
             yield self._detect(image, 0)
             return
-        video = cv2.VideoCapture(str(file), cv2.CAP_FFMPEG, [cv2.CAP_PROP_N_THREADS, self.threads])
-        if not video.isOpened():
-            raise OSError(f"{file}: OpenCV cannot read it")
+        video = self._open(file)
         while video.grab():
             frame = video.retrieve()[1]
             yield self._detect(cv2.cvtColor(frame, cv2.COLOR_BGR2GRAY), frame.shape[0] // 4)
+
+    def crops(self, file: Path, frame_rate: float, size: int) -> Iterator[cv2.typing.MatLike | None]:
+        """The largest face, if any, in each frame of a video at this rate. Other frames are not searched."""
+        video = self._open(file)
+        frames = 0
+        while video.grab():
+            if frames / frame_rate > video.get(cv2.CAP_PROP_POS_MSEC) / 1000 + 1e-6:
+                continue
+            frames += 1
+            grey = cv2.cvtColor(video.retrieve()[1], cv2.COLOR_BGR2GRAY)
+            if faces := self._detect(grey, grey.shape[0] // 4):
+                x, y, width, height = max((face.box for face in faces), key=lambda box: box[2])
+                yield cv2.resize(grey[y : y + height, x : x + width], (size, size), interpolation=cv2.INTER_AREA)
+            else:
+                yield None
+
+    def _open(self, file: Path) -> cv2.VideoCapture:
+        video = cv2.VideoCapture(str(file), cv2.CAP_FFMPEG, [cv2.CAP_PROP_N_THREADS, self.threads])
+        if not video.isOpened():
+            raise OSError(f"{file}: OpenCV cannot read it")
+        return video
 
     def _detect(self, grey: cv2.typing.MatLike, min_size: int) -> list[Face]:
         boxes, counts = self.cascade.detectMultiScale2(grey, 1.1, 3, minSize=(min_size, min_size))

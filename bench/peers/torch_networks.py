@@ -231,9 +231,10 @@ def make_network(name: str, classes: int, size: int = 48, dropout: float = 0.5) 
     return NETWORKS[name](Parts(classes, size, dropout))
 
 
-def use_glorot(network: nn.Module) -> None:
+def use_glorot(network: nn.Module) -> nn.Module:
     """Starts the convolutions and Linears as limbic does, in place of PyTorch's default."""
     for layer in network.modules():
         if isinstance(layer, nn.Conv1d | nn.Conv2d | nn.Linear) and layer.bias is not None:
             nn.init.xavier_uniform_(layer.weight)
             nn.init.zeros_(layer.bias)
+    return network

@@ -14,9 +14,10 @@ from safetensors import safe_open
 from safetensors.torch import load_file
 from torch import Tensor, nn
 
-from emodb_accuracy import EMOTIONS, label_of, vote, window_features
+from emodb_accuracy import EMOTIONS, label_of, window_features
 from engine import NETWORK_TOLERANCE, PROGRAM, Tensors, assert_agree, gradients_and_buffers, normal, run
 from torch_networks import FEATURES, make_network, use_glorot
+from torch_training import vote
 
 DATA = os.environ.get("LIMBIC_TEST_DATA", "")
 needs_data = pytest.mark.skipif(not DATA, reason="LIMBIC_TEST_DATA is not set")
