@@ -32,7 +32,8 @@ class WorkFolder {
 };
 
 std::vector<ModelType> quick_models(const DemoOptions& options) {
-  std::vector<Assignment> settings = {{"window", "0.8"}, {"overlap", "0.75"}, {"batch", "8"}, {"epochs", "8"}};
+  std::vector<Assignment> settings = {
+      {"window", "0.8"}, {"overlap", "0.75"}, {"batch", "8"}, {"epochs", "24"}, {"frame_rate", "10"}};
   settings.insert(settings.end(), options.settings.begin(), options.settings.end());
   std::vector<ModelType> models = model_types();
   for (const std::string& warning : configure(models, settings)) options.run.progress.warn(warning);

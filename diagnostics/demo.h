@@ -23,7 +23,7 @@ struct DemoOutcome {
 };
 
 /// The whole job on a small generated corpus with sound and faces, from writing its video files to labelling new ones.
-/// The models get short windows and few epochs.
+/// The models get short windows of few frames.
 DemoOutcome run_demo(const DemoOptions& options = {});
 
 }  // namespace limbic
