@@ -109,6 +109,7 @@ void add_window_cases(CaseTable& table) {
   add_conv(table, {2, 12, 12, 3}, {5, 5, 3, 8}, {.stride = 2, .padding = Padding::same}, std::nullopt);
   add_conv(table, {4, 12, 12, 68}, {1, 2, 68, 36}, {.stride = {1, 2}}, PoolOptions{.size = 3});
   add_conv(table, {2, 19, 20, 4}, {2, 2, 4, 40}, {}, PoolOptions{.size = 3, .keep_partial = true});
+  add_conv(table, {5, 23, 21, 35}, {3, 3, 1, 35}, {.padding = 1, .groups = 35}, halve);
   add_conv(table, {0, 9, 9, 3}, {3, 3, 3, 5}, {}, halve);
 
   const Shape images{3, table.size(30, 40), table.size(30, 40), 19};

@@ -4,6 +4,7 @@
 #include <array>
 #include <utility>
 
+#include "limbic/kernels/cpu/conv_depthwise.h"
 #include "limbic/kernels/cpu/patches.h"
 #include "limbic/kernels/cpu/scratch.h"
 #include "limbic/kernels/gemm.h"
@@ -71,7 +72,10 @@ HWY_AFTER_NAMESPACE();
 namespace limbic::kernels {
 
 HWY_EXPORT(convolve);
-void run(OnCpu, const Conv& kernel) { HWY_DYNAMIC_DISPATCH(convolve)(kernel); }
+void run(OnCpu backend, const Conv& kernel) {
+  if (is_depthwise(kernel.shape)) return run(backend, DepthwiseConv{kernel});
+  HWY_DYNAMIC_DISPATCH(convolve)(kernel);
+}
 
 }  // namespace limbic::kernels
 #endif

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "limbic/kernels/cpu/conv_depthwise.h"
 #include "limbic/kernels/parallel.h"
 
 namespace limbic::kernels {
@@ -61,7 +62,9 @@ Prefetcher next_chunk(const ConvGradient& conv, Index first, Index chunk, Index 
 }
 
 void run(OnCpu backend, const ConvGradient& conv) {
-  if (sparse_is_faster(conv.shape)) {
+  if (is_depthwise(conv.shape)) {
+    run(backend, DepthwiseConvGradient{conv});
+  } else if (sparse_is_faster(conv.shape)) {
     run(backend, SparseConvGradient{conv});
   } else {
     run(backend, DenseConvGradient{conv});

@@ -3,7 +3,7 @@
 #include "limbic/kernels/conv.h"
 #include "limbic/kernels/cpu/prefetcher.h"
 
-// The CPU has two ways to ConvGradient, and takes the one with less to do.
+// Unless a convolution is depthwise, the CPU has two ways to ConvGradient, and takes the one with less to do.
 
 namespace limbic::kernels {
 
