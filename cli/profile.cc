@@ -37,15 +37,15 @@ std::vector<ProfileEntry> at_least(double seconds, std::vector<ProfileEntry> ent
 }
 
 std::vector<ProfileEntry> slowest_first(std::vector<ProfileEntry> entries) {
-  std::ranges::stable_sort(entries, std::greater(), &ProfileEntry::seconds);
+  std::ranges::sort(entries, std::greater(), &ProfileEntry::seconds);
   return entries;
 }
 
 /// In the order of the forward pass, with each layer's backward pass after its forward one.
 std::vector<ProfileEntry> grouped_by_layer(const std::vector<ProfileEntry>& entries) {
   std::vector<ProfileEntry> grouped = entries;
-  std::ranges::stable_sort(grouped, {}, [&](const ProfileEntry& entry) {
-    return std::ranges::find(entries, entry.layer, &ProfileEntry::layer);
+  std::ranges::sort(grouped, {}, [&](const ProfileEntry& entry) {
+    return std::pair(std::ranges::find(entries, entry.layer, &ProfileEntry::layer), entry.pass);
   });
   return grouped;
 }

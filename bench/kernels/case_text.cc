@@ -46,7 +46,7 @@ void CaseText::finish() const {
 
 void CaseText::fail(std::string_view problem) const { throw UsageError("case \"{}\": {}", text_, problem); }
 
-Index CaseText::number(std::string_view digits) const {
+Index CaseText::number(const std::string& digits) const {
   Index value = -1;
   const char* end = digits.data() + digits.size();
   if (std::from_chars(digits.data(), end, value).ptr != end || value < 0) {

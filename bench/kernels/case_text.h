@@ -28,7 +28,7 @@ class CaseText {
   [[noreturn]] void fail(std::string_view problem) const;
 
  private:
-  Index number(std::string_view digits) const;
+  Index number(const std::string& digits) const;
 
   std::string text_, op_, known_keys_;
   std::vector<Shape> shapes_;
