@@ -72,9 +72,9 @@ HWY_AFTER_NAMESPACE();
 namespace limbic::kernels {
 
 HWY_EXPORT(convolve);
-void run(OnCpu backend, const Conv& kernel) {
-  if (is_depthwise(kernel.shape)) return run(backend, DepthwiseConv{kernel});
-  HWY_DYNAMIC_DISPATCH(convolve)(kernel);
+void run(OnCpu backend, const Conv& conv) {
+  if (is_depthwise(conv.shape)) return run(backend, DepthwiseConv{conv});
+  HWY_DYNAMIC_DISPATCH(convolve)(conv);
 }
 
 }  // namespace limbic::kernels

@@ -119,10 +119,10 @@ HWY_AFTER_NAMESPACE();
 namespace limbic::kernels {
 
 HWY_EXPORT(convolve);
-void run(OnCpu, const DepthwiseConv& kernel) { HWY_DYNAMIC_DISPATCH(convolve)(kernel); }
+void run(OnCpu, const DepthwiseConv& conv) { HWY_DYNAMIC_DISPATCH(convolve)(conv); }
 
 HWY_EXPORT(convolve_backward);
-void run(OnCpu, const DepthwiseConvGradient& kernel) { HWY_DYNAMIC_DISPATCH(convolve_backward)(kernel); }
+void run(OnCpu, const DepthwiseConvGradient& conv) { HWY_DYNAMIC_DISPATCH(convolve_backward)(conv); }
 
 }  // namespace limbic::kernels
 #endif

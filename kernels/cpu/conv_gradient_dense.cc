@@ -255,7 +255,7 @@ HWY_AFTER_NAMESPACE();
 namespace limbic::kernels {
 
 HWY_EXPORT(convolve_backward);
-void run(OnCpu, const DenseConvGradient& kernel) { HWY_DYNAMIC_DISPATCH(convolve_backward)(kernel); }
+void run(OnCpu, const DenseConvGradient& conv) { HWY_DYNAMIC_DISPATCH(convolve_backward)(conv); }
 
 }  // namespace limbic::kernels
 #endif

@@ -303,7 +303,7 @@ HWY_AFTER_NAMESPACE();
 namespace limbic::kernels {
 
 HWY_EXPORT(convolve_backward);
-void run(OnCpu, const SparseConvGradient& kernel) { HWY_DYNAMIC_DISPATCH(convolve_backward)(kernel); }
+void run(OnCpu, const SparseConvGradient& conv) { HWY_DYNAMIC_DISPATCH(convolve_backward)(conv); }
 
 }  // namespace limbic::kernels
 #endif

@@ -175,7 +175,7 @@ HWY_AFTER_NAMESPACE();
 namespace limbic::kernels {
 
 HWY_EXPORT(multiply);
-void run(OnCpu, const Gemm& kernel) { HWY_DYNAMIC_DISPATCH(multiply)(kernel); }
+void run(OnCpu, const Gemm& gemm) { HWY_DYNAMIC_DISPATCH(multiply)(gemm); }
 
 }  // namespace limbic::kernels
 #endif

@@ -159,7 +159,7 @@ HWY_AFTER_NAMESPACE();
 namespace limbic::kernels {
 
 HWY_EXPORT(multiply_patches);
-void run(OnCpu, const PatchProduct& kernel) { HWY_DYNAMIC_DISPATCH(multiply_patches)(kernel); }
+void run(OnCpu, const PatchProduct& product) { HWY_DYNAMIC_DISPATCH(multiply_patches)(product); }
 
 }  // namespace limbic::kernels
 #endif

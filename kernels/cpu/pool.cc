@@ -93,10 +93,10 @@ HWY_AFTER_NAMESPACE();
 namespace limbic::kernels {
 
 HWY_EXPORT(pool_forward);
-void run(OnCpu, const Pool& kernel) { HWY_DYNAMIC_DISPATCH(pool_forward)(kernel); }
+void run(OnCpu, const Pool& pool) { HWY_DYNAMIC_DISPATCH(pool_forward)(pool); }
 
 HWY_EXPORT(pool_backward);
-void run(OnCpu, const PoolGradient& kernel) { HWY_DYNAMIC_DISPATCH(pool_backward)(kernel); }
+void run(OnCpu, const PoolGradient& pool) { HWY_DYNAMIC_DISPATCH(pool_backward)(pool); }
 
 }  // namespace limbic::kernels
 #endif

@@ -85,7 +85,7 @@ HWY_AFTER_NAMESPACE();
 namespace limbic::kernels {
 
 HWY_EXPORT(reduce_axis);
-void run(OnCpu, const Reduce& kernel) { HWY_DYNAMIC_DISPATCH(reduce_axis)(kernel); }
+void run(OnCpu, const Reduce& reduce) { HWY_DYNAMIC_DISPATCH(reduce_axis)(reduce); }
 
 }  // namespace limbic::kernels
 #endif

@@ -48,7 +48,7 @@ HWY_AFTER_NAMESPACE();
 namespace limbic::kernels {
 
 HWY_EXPORT(log_softmax);
-void run(OnCpu, const LogSoftmax& kernel) { HWY_DYNAMIC_DISPATCH(log_softmax)(kernel); }
+void run(OnCpu, const LogSoftmax& softmax) { HWY_DYNAMIC_DISPATCH(log_softmax)(softmax); }
 
 }  // namespace limbic::kernels
 #endif

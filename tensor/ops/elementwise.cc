@@ -60,8 +60,7 @@ Tensor operator*(const Tensor& a, const Tensor& b) {
 Tensor operator/(const Tensor& a, const Tensor& b) {
   const Tensor y = map("divide", Function::divide, a, b);
   return record(y, {a, b}, [a = Operand(a), b, y](const Tensor& dy) {
-    const Tensor scaled = dy / b;
-    return Gradients{a.gradient([&] { return scaled; }), Operand(b).gradient([&] { return -(scaled * y); })};
+    return Gradients{a.gradient([&] { return dy / b; }), Operand(b).gradient([&] { return -(dy * y / b); })};
   });
 }
 

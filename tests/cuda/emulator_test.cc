@@ -175,7 +175,7 @@ TEST(EmulatorDeathTest, CatchesDivergence) {
 TEST(EmulatorDeathTest, CatchesMemoryOnTheWrongSide) {
   expect_death([] { fmt::print("{}", *Tensor::zeros({}, DType::float32, Device::cuda).data()); },
                "GPU memory.*on the host");
-#if __has_builtin(__builtin_clear_padding)
+#if __has_builtin(__builtin_clear_padding) && !defined(__SANITIZE_ADDRESS__)
   expect_death([] { launch_grid("planted", broadcast<true, 0>, {}, Tensor::zeros({1}).data()); },
                "kernel planted is given host memory");
 #endif

@@ -113,7 +113,10 @@ MemoryAccess::~MemoryAccess() {
 
 bool is_gpu_memory(const void* address, std::size_t bytes) { return lies_in(memory().on_gpu, address, bytes); }
 
-bool points_to_host(const void* word) {
+bool points_to_host([[maybe_unused]] const void* word) {
+#ifdef __SANITIZE_ADDRESS__
+  return false;  // ASan's heap starts at round addresses, which a pair of integers such as (1, 25344) spells
+#else
   const auto number = reinterpret_cast<std::uintptr_t>(word);
   // Linux puts a program, its heap and its stack above this, and a pair of small integers lies below.
   if (number < std::uintptr_t{0x5000} << 32 || memory().contains(word) || lies_in(memory().pinned, word, 1))
@@ -121,6 +124,7 @@ bool points_to_host(const void* word) {
   unsigned char resident = 0;
   void* page = const_cast<char*>(static_cast<const char*>(word)) - number % page_size();
   return mincore(page, 1, &resident) == 0 && (resident & 1) != 0;
+#endif
 }
 
 std::byte* new_shared_memory(std::size_t bytes) {
