@@ -49,7 +49,7 @@ void CaseText::fail(std::string_view problem) const { throw UsageError("case \"{
 Index CaseText::number(const std::string& digits) const {
   Index value = -1;
   const char* end = digits.data() + digits.size();
-  if (std::from_chars(digits.data(), end, value).ptr != end || value < 0) {
+  if (std::from_chars(digits.data(), digits.data() + digits.size(), value).ptr != end || value < 0) {
     fail(fmt::format("\"{}\" is no whole number", digits));
   }
   return value;
