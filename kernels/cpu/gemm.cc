@@ -43,8 +43,13 @@ HWY_NOINLINE void multiply_tile(const PanelProduct& product, Index first_row) {
   const Index last_width = product.columns - (Vectors - 1) * lane_count;
   const auto width = [=](Index column) { return column < (Vectors - 1) * lane_count ? lane_count : last_width; };
   const float* start = product.start.at(first_row, 0);
+  const Index c_stride = product.c_stride;
+  float* c = product.c + first_row * c_stride;
   Tile<Rows, Vectors> tile;
-  tile.for_each([](Lanes& sum, int, Index) LIMBIC_INLINE_LAMBDA { sum = splat(0); });
+  tile.for_each([&](Lanes& sum, int row, Index column) LIMBIC_INLINE_LAMBDA {
+    sum = splat(0);
+    __builtin_prefetch(c + row * c_stride + column, 1);  // it arrives while the sums are made
+  });
   tile.accumulate(row_pointers<Rows>(product.a.at(first_row, 0), product.a.row_stride), 0, product.a.column_stride,
                   product.b.data, product.b.row_stride, product.depth);
   // Added last: one running sum through all blocks of a great depth would round several times worse.
@@ -52,8 +57,6 @@ HWY_NOINLINE void multiply_tile(const PanelProduct& product, Index first_row) {
     sum += load(start + row * product.start.row_stride + column, width(column));
   });
   if (product.relu) tile.for_each([](Lanes& sum, int, Index) LIMBIC_INLINE_LAMBDA { sum = relu(sum); });
-  const Index c_stride = product.c_stride;
-  float* c = product.c + first_row * c_stride;
   tile.for_each([&](Lanes& sum, int row, Index column)
                     LIMBIC_INLINE_LAMBDA { store(sum, c + row * c_stride + column, width(column)); });
 }
